@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * How a platform is described. The driver finds and programs boxes from this,
+ * and the generator checks the event catalogue against it.
+ *
+ * A unit holds no pointer, so the driver keeps the running platform's units
+ * with one copy each and lets the rest go with the module's init sections.
+ * Its lists end at the first zeroed entry.
+ */
+#ifndef UNCORE_PLATFORM_H
+#define UNCORE_PLATFORM_H
+
+#include "uncore_types.h"
+
+#define uncore_for_each(entry, list, key) \
+	for (entry = (list); entry < (list) + ARRAY_SIZE(list) && entry->key; entry++)
+
+/* Counters are numbered from 0, and a set of them is a u32. */
+#define UNCORE_COUNTERS		32
+#define UNCORE_MAX_GENERAL	16
+#define UNCORE_FIXED		31
+
+#define UNCORE_EVENT_CODE	0xffULL
+/* Selects the fixed counter or, with umask (bank + 1) << 4 | index, a free-running one. */
+#define UNCORE_FIXED_CODE	0xff
+
+/* The words of perf_event_attr. Config is the control register; the others hold filters. */
+enum uncore_word {
+	UNCORE_CONFIG,
+	UNCORE_CONFIG1,
+	UNCORE_CONFIG2,
+	UNCORE_WORDS
+};
+
+/* A file in format/. A value fills the mask's bits from the lowest up. */
+struct uncore_format {
+	char name[20];
+	u8 word;
+	u64 mask;
+};
+
+/* In config2 of a unit that pairs events: a second code, counted with the same umask and added. */
+#define UNCORE_EVENT2		0xffULL
+
+/* What it means that an event leaves a filter field at zero. */
+enum uncore_filter_need {
+	UNCORE_FILTER_OPTIONAL,		/* the rule's fallback applies */
+	UNCORE_FILTER_REQUIRED,		/* only the user can know the value */
+	UNCORE_FILTER_UNKNOWN,		/* nobody publishes the register; the event cannot count */
+};
+
+/* Events whose config & @mask equals @config depend on @field of @word. */
+struct uncore_filter_rule {
+	u64 mask;
+	u64 config;
+	u8 word;
+	u64 field;
+	u8 need;
+	u64 fallback;
+};
+
+/* The register at @offset from the box holds @bits of @word, shifted down by @shift. */
+struct uncore_filter_register {
+	u8 word;
+	u8 shift;
+	u64 bits;
+	int offset;
+};
+
+#define UNCORE_FILTER_REGISTERS	4
+
+/* Events whose config & @mask equals @config can only use @counters. */
+struct uncore_constraint {
+	u64 mask;
+	u64 config;
+	u32 counters;
+};
+
+/* Addresses in up to three evenly spaced runs. */
+struct uncore_series {
+	struct {
+		u32 first;
+		u8 count;
+		u16 step;
+	} run[3];
+};
+
+/* @count free-running counters, @step apart, from each box's address in @boxes. */
+struct uncore_bank {
+	struct uncore_series boxes;
+	u8 count;
+	u8 step;
+};
+
+/* A box's PCI function. Where boxes share an id, @devfn tells them apart. */
+struct uncore_function {
+	u16 device;
+	u8 devfn;
+	u16 filter_device;
+};
+
+/* How the boxes of a unit are found. */
+enum uncore_finder {
+	UNCORE_IN_MSRS,		/* at @boxes */
+	UNCORE_IN_PCI,		/* at @functions */
+	UNCORE_IN_MC_WINDOW,	/* at @boxes in the window of each memory controller */
+	UNCORE_IN_TABLE,	/* listed as @table_type in the discovery table */
+};
+
+/* How many of the described boxes a part has. */
+enum uncore_census_kind {
+	UNCORE_ALL,
+	UNCORE_THOSE_ANSWERING,	/* the registers of absent boxes exist, and hold nothing */
+	UNCORE_ONE_PER_CORE,	/* and any more that answer, since firmware can hide cores */
+	UNCORE_CAPID_BITS,	/* one for each bit of @mask at @address of PCI @device */
+	UNCORE_CAPID_CLEAR,	/* only @fewer if no bit of @mask is set there */
+	UNCORE_MSR_VALUE,	/* the value of MSR @address, unless that is zero */
+	UNCORE_PER_TABLE_BOX,	/* one for every @fewer boxes of @table_type */
+};
+
+struct uncore_census {
+	u8 kind;
+	u8 fewer;
+	u16 device;
+	u32 address;
+	u64 mask;
+};
+
+/* The generations of box and counter control bits. */
+enum uncore_style {
+	UNCORE_STYLE_NONE,		/* no box control, or nothing to control */
+	UNCORE_STYLE_WESTMERE,
+	UNCORE_STYLE_FREEZE_ENABLE,	/* Sandy Bridge, Haswell and Broadwell */
+	UNCORE_STYLE_FREEZE,		/* Ivy Bridge, Skylake and Ice Lake */
+	UNCORE_STYLE_DISCOVERY,		/* Sapphire Rapids and later */
+};
+
+/* An event code may not hold unless the control is first written disabled. */
+#define UNCORE_WRITE_TWICE	BIT(0)
+/* The box control faults unless its bits are set one at a time. */
+#define UNCORE_BIT_BY_BIT	BIT(1)
+/* Event code 0x1f counts what counter 0 sees. */
+#define UNCORE_WATCHES_COUNTER0	BIT(2)
+/* The unit has the UNCORE_EVENT2 term. */
+#define UNCORE_PAIRS_EVENTS	BIT(3)
+/* Controls of a box in the discovery table are 8 bytes apart in memory, not 4. */
+#define UNCORE_WIDE_CONTROLS	BIT(4)
+
+/* Where the contents of a box PMU's dieN files come from. */
+enum uncore_map_kind {
+	UNCORE_MAP_NONE,
+	UNCORE_MAP_BUS_MSR,	/* root bus of an I/O stack, from CPU_BUS_NUMBER */
+	UNCORE_MAP_BUS_SAD,	/* the same, from each stack's SAD_CONTROL_CFG */
+	UNCORE_MAP_LINK,	/* far end of a UPI link */
+};
+
+/* A type of box. Register offsets count from the box's address. */
+struct uncore_unit {
+	char name[20];			/* uncore_NAME_0, uncore_sum_NAME */
+	char json_units[24];		/* other values of "Unit", separated by commas */
+	u32 flags;
+	u8 style;
+
+	u8 finder;
+	u8 table_type;
+	struct uncore_series boxes;
+	struct uncore_function functions[8];
+	struct uncore_census census;
+
+	/* The discovery table overrides these for the boxes that it lists. */
+	u8 counters;
+	u8 width;
+	int box_control;
+	int control;
+	u8 control_step;		/* 8 in PCI or memory: a control is 64 bits wide */
+	struct uncore_series values;
+
+	int fixed_control;
+	int fixed_value;		/* 0 without a fixed counter */
+	struct uncore_bank banks[3];
+
+	struct uncore_format formats[24];
+	struct uncore_filter_register filter_registers[UNCORE_FILTER_REGISTERS];
+	struct uncore_filter_rule filter_rules[20];
+	/* Limits beyond the catalogue's: errata, and codes without a published event. */
+	struct uncore_constraint errata[8];
+
+	u8 map;
+	u8 box_of_stack[6];		/* for UNCORE_MAP_BUS_SAD */
+};
+
+struct uncore_cpu {
+	u8 model;			/* of family 6 */
+	u8 first_stepping;
+	u8 steppings;			/* 0 for all from the first on */
+	bool unmapped;			/* the dieN maps do not hold for this part */
+};
+
+/* Each die has one UBox function, which names the die that its PCI buses belong to. */
+struct uncore_ubox {
+	u16 device;
+	u8 node_id;
+	u8 node_map;
+	bool on_first_bus;		/* of its die; otherwise on the last */
+};
+
+#define UNCORE_MAX_UNITS	20
+
+/* NAME_platform goes with the catalogue in sysfs-events/catalogue/NAME. */
+struct uncore_platform {
+	char title[24];
+	struct uncore_cpu cpus[3];
+	struct uncore_ubox ubox;
+	u16 mc_device;			/* holds the addresses of the memory controllers' windows */
+	u8 memory_controllers;
+	bool has_table;
+	bool starts_frozen;		/* until the table's global control is cleared */
+	u16 global_control;		/* an MSR that can freeze every box of a die */
+	u8 global_unfreeze_bit;
+	/* Values of "Unit" whose registers nobody publishes, separated by commas. */
+	char unreachable_units[24];
+	const struct uncore_unit *units[UNCORE_MAX_UNITS];
+};
+
+static inline bool uncore_rule_applies(const struct uncore_filter_rule *rule, u64 config)
+{
+	return (config & rule->mask) == rule->config;
+}
+
+/* The counter that @config names outright, or -1 if it is for a general counter or for none. */
+static inline int uncore_dedicated_counter(const struct uncore_unit *unit, u64 config)
+{
+	const struct uncore_bank *bank;
+	u64 umask = config >> 8;
+	int first = 0;
+
+	if ((config & UNCORE_EVENT_CODE) != UNCORE_FIXED_CODE)
+		return -1;
+	if (unit->fixed_value && !umask)
+		return UNCORE_FIXED;
+
+	uncore_for_each(bank, unit->banks, count) {
+		if (umask >> 4 == (u64)(bank - unit->banks) + 1 && (umask & 0xf) < bank->count)
+			return first + (umask & 0xf);
+		first += bank->count;
+	}
+	return -1;
+}
+
+/* The term that narrows a sum to one box, counted from 1. It takes bits that the unit leaves. */
+static inline struct uncore_format uncore_nth_box_format(const struct uncore_unit *unit)
+{
+	struct uncore_format nth_box = { "nth_box", UNCORE_CONFIG2, GENMASK_ULL(63, 48) };
+	const struct uncore_format *format;
+
+	uncore_for_each(format, unit->formats, mask)
+		if (format->word == UNCORE_CONFIG2 && (format->mask & nth_box.mask))
+			nth_box.word = UNCORE_CONFIG;
+	return nth_box;
+}
+
+#endif

@@ -193,7 +193,7 @@ struct uncore_cpu {
 	u8 model;			/* of family 6 */
 	u8 first_stepping;
 	u8 steppings;			/* 0 for all from the first on */
-	bool unmapped;			/* the dieN maps do not hold for this part */
+	u8 lacks_map;			/* a kind of dieN map that does not hold for this part */
 };
 
 /* Each die has one UBox function, which names the die that its PCI buses belong to. */
@@ -214,13 +214,12 @@ struct uncore_platform {
 	u16 mc_device;			/* holds the addresses of the memory controllers' windows */
 	u8 memory_controllers;
 	bool has_table;
-	bool starts_frozen;		/* until the table's global control is cleared */
-	u16 global_control;		/* an MSR that can freeze every box of a die */
-	u8 global_unfreeze_bit;
 	/* Values of "Unit" whose registers nobody publishes, separated by commas. */
 	char unreachable_units[24];
 	const struct uncore_unit *units[UNCORE_MAX_UNITS];
 };
+
+extern const struct uncore_unit uncore_unknown_unit;
 
 static inline bool uncore_rule_applies(const struct uncore_filter_rule *rule, u64 config)
 {

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# make [KDIR=kernel build folder] [EVENTS=folder of further event files]
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr
+
+# Descriptions leave the fields that they do not need at zero.
+HOST_CFLAGS = -O2 -Wall -Wextra -Wno-missing-field-initializers -Iinclude -D_GNU_SOURCE
+
+.PHONY: modules host-programs test test-all lint clean
+
+modules: generated/uncore_catalogues.c
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+include $(wildcard */rules.mk)
+
+test:
+	@selftests/run quick
+
+test-all:
+	@selftests/run quick full
+
+lint:
+	@selftests/lint
+
+clean:
+	rm -rf build generated uncorectl Module.symvers modules.order
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \) -exec rm {} +

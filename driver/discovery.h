@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UNCORE_DISCOVERY_H
+#define UNCORE_DISCOVERY_H
+
+#include "uncore_platform.h"
+
+/* Numbered as in the table. */
+enum uncore_space {
+	UNCORE_SPACE_MSR,
+	UNCORE_SPACE_MEMORY,
+	UNCORE_SPACE_PCI,
+};
+
+#define UNCORE_ENTRY_WORDS	3
+#define UNCORE_MIN_WIDTH	36	/* anything narrower could wrap between two polls */
+
+struct uncore_table_header {
+	unsigned int stride;		/* in bytes; unit i is at (i + 1) * stride */
+	unsigned int nr_units;		/* all within the size that was given */
+	bool truncated;
+	u32 global_control;		/* an MSR, or 0 */
+};
+
+struct uncore_table_unit {
+	u16 type;
+	u16 id;
+	const char *flaw;		/* if set, nothing below may be used */
+	enum uncore_space space;
+	u64 address;			/* of the box control; in PCI, its offset */
+	u8 segment, bus, devfn;
+	u8 counters;
+	u8 width;
+	u8 control, control_step;
+	u8 value, value_step;
+	unsigned int extent;		/* from @address to the end of the last register */
+};
+
+bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
+			 struct uncore_table_header *header);
+bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_table_unit *entry);
+void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_unit *unit,
+			 struct uncore_table_unit *entry);
+
+#endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the config words of an event to what it needs of a box, or to why it cannot count. */
+#include "encoding.h"
+
+#define COUNTER0_OCCUPANCY	0x1f
+
+#define refuse(reason, ...)	(snprintf(reason, UNCORE_REASON_SIZE, __VA_ARGS__), false)
+
+u64 uncore_format_bits(const struct uncore_unit *unit, enum uncore_word word)
+{
+	const struct uncore_format *format;
+	u64 bits = 0;
+
+	uncore_for_each(format, unit->formats, mask)
+		if (format->word == word)
+			bits |= format->mask;
+	return bits;
+}
+
+const char *uncore_term_name(const struct uncore_unit *unit, enum uncore_word word, u64 bits)
+{
+	const struct uncore_format *format;
+
+	uncore_for_each(format, unit->formats, mask)
+		if (format->word == word && format->mask & bits)
+			return format->name;
+	return "a filter";
+}
+
+static u32 allowed_counters(const struct uncore_constraint *constraints, unsigned int nr,
+			    u64 control)
+{
+	for (; nr; nr--, constraints++)
+		if ((control & constraints->mask) == constraints->config)
+			return constraints->counters;
+	return GENMASK_ULL(UNCORE_MAX_GENERAL - 1, 0);
+}
+
+/* A field that the event does not use is dropped: PCM gives a box's filter to all its events. */
+static bool claim_filters(const struct uncore_unit *unit, const u64 *config,
+			  struct uncore_request *request, char *reason)
+{
+	const struct uncore_filter_rule *rule;
+
+	uncore_for_each(rule, unit->filter_rules, mask) {
+		u64 value = config[rule->word] & rule->field;
+
+		if (!uncore_rule_applies(rule, request->control))
+			continue;
+		if (rule->need == UNCORE_FILTER_UNKNOWN)
+			return refuse(reason, "the event needs a filter register that is not published");
+		if (rule->need == UNCORE_FILTER_REQUIRED && !value)
+			return refuse(reason, "the event counts nothing without a value for %s",
+				      uncore_term_name(unit, rule->word, rule->field));
+		request->filter[rule->word - UNCORE_CONFIG1] |= value ?: rule->fallback;
+		request->filter_fields[rule->word - UNCORE_CONFIG1] |= rule->field;
+	}
+	return true;
+}
+
+bool uncore_encode(const struct uncore_unit *unit, const struct uncore_constraint *constraints,
+		   unsigned int nr_constraints, const u64 config[UNCORE_WORDS],
+		   struct uncore_encoding *encoding, char reason[UNCORE_REASON_SIZE])
+{
+	static const char *const word_names[] = { "config", "config1", "config2" };
+	u64 control = config[UNCORE_CONFIG] &
+		      ~(UNCORE_CONTROL_RESET | UNCORE_CONTROL_OVERFLOW | UNCORE_CONTROL_ENABLE);
+	u64 event2 = unit->flags & UNCORE_PAIRS_EVENTS ? config[UNCORE_CONFIG2] & UNCORE_EVENT2 : 0;
+	u64 code = control & UNCORE_EVENT_CODE;
+	struct uncore_request *request = encoding->requests;
+	int dedicated = uncore_dedicated_counter(unit, control);
+	unsigned int i;
+
+	for (i = 0; i < UNCORE_WORDS; i++) {
+		u64 stray = (i == UNCORE_CONFIG ? control : config[i]) & ~uncore_format_bits(unit, i);
+
+		if (stray)
+			return refuse(reason, "bit %u of %s is reserved: no format term covers it",
+				      (unsigned int)__ffs(stray), word_names[i]);
+	}
+
+	*encoding = (struct uncore_encoding){ .nr_requests = 1 };
+	request->control = control;
+	if (dedicated >= 0 && !event2) {
+		request->counters = BIT(dedicated);
+		return true;
+	}
+	if (code == UNCORE_FIXED_CODE || event2 == UNCORE_FIXED_CODE || unit->banks[0].count)
+		return refuse(reason, "the box has no such fixed or free-running counter");
+
+	if (event2) {
+		request[1].control = (control & ~UNCORE_EVENT_CODE) | event2;
+		encoding->nr_requests++;
+	}
+	encoding->watches_counter0 = unit->flags & UNCORE_WATCHES_COUNTER0 &&
+				     code == COUNTER0_OCCUPANCY;
+
+	for (i = 0; i < encoding->nr_requests; i++, request++) {
+		request->counters = allowed_counters(constraints, nr_constraints, request->control);
+		if (!claim_filters(unit, config, request, reason))
+			return false;
+	}
+	return true;
+}

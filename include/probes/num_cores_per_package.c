@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Linux 6.9 replaced x86_max_cores. */
+#include <linux/topology.h>
+
+void probe(void);
+void probe(void)
+{
+	topology_num_cores_per_package();
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The modules are written to the newest kernel's interfaces. This header comes
+ * before every file and supplies those that an older kernel lacks, as found by
+ * the programs in probes/.
+ */
+#ifndef UNCORE_COMPAT_H
+#define UNCORE_COMPAT_H
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#ifndef HAVE_HRTIMER_SETUP
+#define hrtimer_setup(timer, callback, clock, mode) ({	\
+	struct hrtimer *__timer = (timer);		\
+							\
+	hrtimer_init(__timer, clock, mode);		\
+	__timer->function = (callback);			\
+})
+#endif
+
+#ifndef HAVE_RDMSRQ
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#endif
+
+#ifndef HAVE_MAX_DIES_PER_PACKAGE
+#define topology_max_dies_per_package topology_max_die_per_package
+#endif
+
+#ifndef HAVE_NUM_CORES_PER_PACKAGE
+#define topology_num_cores_per_package() (boot_cpu_data.x86_max_cores)
+#endif
+
+#ifndef HAVE_HK_TYPE
+#define HK_TYPE_DOMAIN HK_FLAG_DOMAIN
+#define HK_TYPE_TIMER HK_FLAG_TIMER
+#endif
+
+#endif

@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From an entry's keys to register bits, and from those to the unit's format terms. */
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "generator.h"
+
+#define EXTRA_SELECT	BIT_ULL(21)
+
+static const struct uncore_format whole_words[] = {
+	{ "config", UNCORE_CONFIG, ~0ULL },
+	{ "config1", UNCORE_CONFIG1, ~0ULL },
+	{ "config2", UNCORE_CONFIG2, ~0ULL },
+};
+
+static const struct uncore_format *find_format(const struct uncore_unit *unit, const char *name)
+{
+	const struct uncore_format *format;
+
+	uncore_for_each(format, unit->formats, mask)
+		if (!strcasecmp(format->name, name))
+			return format;
+	for (size_t i = 0; i < ARRAY_SIZE(whole_words); i++)
+		if (!strcasecmp(whole_words[i].name, name))
+			return &whole_words[i];
+	return NULL;
+}
+
+u64 format_mask(const struct uncore_unit *unit, const char *name)
+{
+	const struct uncore_format *format = find_format(unit, name);
+
+	return format ? format->mask : 0;
+}
+
+/* Spreads @value over the bits of @mask. False if it does not fit. */
+static bool deposit(u64 *word, u64 mask, u64 value)
+{
+	for (; mask && value; mask &= mask - 1, value >>= 1)
+		if (value & 1)
+			*word |= mask & -mask;
+	return !value;
+}
+
+static u64 extract(u64 word, u64 mask)
+{
+	u64 value = 0;
+
+	for (u64 bit = 1; mask; mask &= mask - 1, bit <<= 1)
+		if (word & mask & -mask)
+			value |= bit;
+	return value;
+}
+
+static int number(const struct event *event, const char *key, u64 *value)
+{
+	const char *text = entry_text(event->entry, key);
+
+	*value = 0;
+	if (!*text || parse_number(text, value) || in_list("na,null", text))
+		return 0;
+	return refuse(event, "%s \"%s\" is not a 64-bit number, decimal or 0x hexadecimal",
+		      key, text);
+}
+
+static int too_wide(const struct event *event, const char *key, u64 mask)
+{
+	const char *unit = entry_text(event->entry, "Unit"), *text = entry_text(event->entry, key);
+
+	if (!mask)
+		return refuse(event, "%s is %s, but unit %s has no such field", key, text, unit);
+	return refuse(event, "%s %s is too wide for its field in unit %s (bits %#llx)",
+		      key, text, unit, mask);
+}
+
+static int set_key(struct event *event, const char *key, enum uncore_word word, u64 mask)
+{
+	u64 value;
+
+	if (number(event, key, &value))
+		return -1;
+	return deposit(&event->words[word], mask, value) ? 0 : too_wide(event, key, mask);
+}
+
+/* Intel's UMaskExt is control bits 32 and up. perf joins it to UMask, above the low byte. */
+static int set_umask(const struct uncore_unit *unit, struct event *event)
+{
+	u64 ports = format_mask(unit, "ch_mask") | format_mask(unit, "fc_mask");
+	u64 field = format_mask(unit, "umask") | format_mask(unit, "occ_sel");
+	u64 *config = &event->words[UNCORE_CONFIG], umask, upper, bits;
+
+	if (number(event, "UMask", &umask) || number(event, "UMaskExt", &upper))
+		return -1;
+	upper |= umask >> 8;
+	/* On I/O boxes it repeats the port and class masks, and not always faithfully. */
+	if (*config & ports)
+		upper = 0;
+
+	bits = (umask & 0xff) << 8 | upper << 32;
+	if (upper >> 32 || (bits & ~(field | ports)))
+		return too_wide(event, upper > umask >> 8 ? "UMaskExt" : "UMask", field);
+	*config |= bits;
+	return 0;
+}
+
+static int set_term(const struct uncore_unit *unit, struct event *event, char *term)
+{
+	const char *name = trim(strsep(&term, "=")), *text = term ? trim(term) : "1";
+	const struct uncore_format *format = find_format(unit, name);
+	u64 value;
+
+	if (!format)
+		return refuse(event, "Filter: unit %s has no term \"%s\"",
+			      entry_text(event->entry, "Unit"), name);
+	if (format->mask != ~0ULL)
+		event->words[format->word] &= ~format->mask;
+	if (!strcmp(text, "?"))
+		event->asked[format->word] |= format->mask;
+	else if (!parse_number(text, &value))
+		return refuse(event, "Filter: %s=%s is not a number", name, text);
+	else if (!deposit(&event->words[format->word], format->mask, value))
+		return refuse(event, "Filter: %s=%s is too wide for its field of %d bits", name,
+			      text, __builtin_popcountll(format->mask));
+	return 0;
+}
+
+static int set_filter(const struct uncore_unit *unit, struct event *event)
+{
+	const char *filter = entry_text(event->entry, "Filter");
+	char *copy, *rest, *term;
+	int status = 0;
+
+	/* Intel names the registers that an event depends on here, and gives no value. */
+	if (!strchr(filter, '=') && strncasecmp(filter, "filter_", strlen("filter_")) &&
+	    !find_format(unit, filter))
+		return 0;
+	copy = need(strdup(filter));
+	for (rest = copy; !status && (term = strsep(&rest, ","));)
+		if (*trim(term))
+			status = set_term(unit, event, term);
+	free(copy);
+	return status;
+}
+
+static int set_words(const struct uncore_unit *unit, struct event *event)
+{
+	u64 code = format_mask(unit, "event");
+
+	if (!*entry_text(event->entry, "EventCode") && !*entry_text(event->entry, "Counter") &&
+	    !*entry_text(event->entry, "UMask") &&
+	    !strchr(entry_text(event->entry, "Filter"), '='))
+		return refuse(event, "has no EventCode");
+	if (set_key(event, "EventCode", UNCORE_CONFIG, code) ||
+	    set_key(event, "ExtSel", UNCORE_CONFIG, code & EXTRA_SELECT) ||
+	    set_key(event, "PortMask", UNCORE_CONFIG, format_mask(unit, "ch_mask")) ||
+	    set_key(event, "FCMask", UNCORE_CONFIG, format_mask(unit, "fc_mask")) ||
+	    set_umask(unit, event) ||
+	    set_key(event, "CounterMask", UNCORE_CONFIG,
+		    format_mask(unit, "thresh") | format_mask(unit, "cmask")) ||
+	    set_key(event, "EdgeDetect", UNCORE_CONFIG, format_mask(unit, "edge")) ||
+	    set_key(event, "Invert", UNCORE_CONFIG, format_mask(unit, "inv")) ||
+	    set_key(event, "FILTER_VALUE", UNCORE_CONFIG1, GENMASK_ULL(63, 32)) ||
+	    set_key(event, "MSRValue", UNCORE_CONFIG1, 0))
+		return -1;
+	return set_filter(unit, event);
+}
+
+/* Bits that the driver would refuse, or would not write, must not pass for an event. */
+static int check_words(const struct uncore_unit *unit, struct event *event)
+{
+	u64 known[UNCORE_WORDS] = { 0 }, used[UNCORE_WORDS] = { ~0ULL };
+	const struct uncore_filter_rule *rule;
+	const struct uncore_format *format;
+
+	uncore_for_each(format, unit->formats, mask)
+		known[format->word] |= format->mask;
+	uncore_for_each(rule, unit->filter_rules, mask) {
+		if (!uncore_rule_applies(rule, event->words[UNCORE_CONFIG]))
+			continue;
+		used[rule->word] |= rule->field;
+		if (rule->need == UNCORE_FILTER_UNKNOWN)
+			event->left_out = true;
+		if (rule->need == UNCORE_FILTER_REQUIRED && !(event->words[rule->word] & rule->field))
+			event->asked[rule->word] |= rule->field;
+	}
+
+	for (int word = 0; word < UNCORE_WORDS; word++) {
+		u64 bits = event->words[word] | event->asked[word];
+
+		if (bits & ~known[word])
+			return refuse(event, "bits %#llx of %s are in no field of unit %s",
+				      bits & ~known[word], whole_words[word].name,
+				      entry_text(event->entry, "Unit"));
+		if (unit->filter_registers[0].bits && (bits & ~used[word]))
+			return refuse(event, "filter bits %#llx of %s have no effect on this event",
+				      bits & ~used[word], whole_words[word].name);
+	}
+	return 0;
+}
+
+static int set_general_counters(const struct uncore_unit *unit, struct event *event)
+{
+	const char *list = entry_text(event->entry, "Counter");
+	char *copy = need(strdup(list)), *rest = copy, *item;
+	int status = 0;
+	u64 counter;
+
+	while (!status && (item = strsep(&rest, ",; "))) {
+		if (!*item)
+			continue;
+		if (!parse_number(item, &counter))
+			status = refuse(event, "Counter \"%s\" is not FIXED or a list like 0,1", list);
+		else if (counter >= unit->counters)
+			status = refuse(event, "counter %llu does not exist: unit %s has %u",
+					counter, entry_text(event->entry, "Unit"), unit->counters);
+		else
+			event->counters |= BIT(counter);
+	}
+	free(copy);
+	return status;
+}
+
+static bool is_kind(const struct event *event, const char *kind)
+{
+	return !strcasecmp(entry_text(event->entry, "CounterType"), kind) ||
+	       !strcasecmp(entry_text(event->entry, "Counter"), kind);
+}
+
+static int set_counters(const struct uncore_unit *unit, struct event *event)
+{
+	u64 *config = &event->words[UNCORE_CONFIG];
+	int dedicated;
+
+	/* Intel's files give a fixed counter an encoding that means nothing. */
+	if (is_kind(event, "FIXED")) {
+		if (!unit->fixed_value)
+			return refuse(event, "the fixed counter does not exist in unit %s",
+				      entry_text(event->entry, "Unit"));
+		*config = UNCORE_FIXED_CODE;
+	}
+	dedicated = uncore_dedicated_counter(unit, *config);
+	if (dedicated >= 0) {
+		event->counters = BIT(dedicated);
+		return 0;
+	}
+	if (unit->banks[0].count || (*config & UNCORE_EVENT_CODE) == UNCORE_FIXED_CODE)
+		return refuse(event, "fixed or free-running counter %#llx does not exist in unit %s",
+			      *config, entry_text(event->entry, "Unit"));
+	return set_general_counters(unit, event);
+}
+
+/* perf's form: a number and then a unit, as in 6.103515625e-5MiB. */
+static int set_scale(struct event *event)
+{
+	const char *text = entry_text(event->entry, "ScaleUnit");
+	size_t length;
+	double scale;
+	char *unit;
+
+	if (!*text)
+		return 0;
+	scale = strtod(text, &unit);
+	length = unit - text;
+	if (!isnormal(scale) || scale < 0 || length >= sizeof(event->scale) ||
+	    strspn(text, "0123456789.eE+-") < length || (*unit && strchr(",.", *unit)))
+		return refuse(event, "ScaleUnit \"%s\" must start with a positive number, like 0.5",
+			      text);
+	memcpy(event->scale, text, length);
+
+	unit += strspn(unit, " ");
+	for (length = 0; unit[length]; length++)
+		if (length == sizeof(event->scale_unit) - 1 ||
+		    !(isalnum((unsigned char)unit[length]) || strchr(" %/_-", unit[length])))
+			return refuse(event, "ScaleUnit \"%s\": a unit is at most 31 of a-z 0-9 %%/_-",
+				      text);
+	memcpy(event->scale_unit, unit, length);
+	return 0;
+}
+
+static int find_unit(const struct uncore_platform *platform, struct event *event)
+{
+	const char *name = entry_text(event->entry, "Unit");
+	char choices[UNCORE_MAX_UNITS * 32] = "";
+
+	if (!*name)
+		return refuse(event, "has no Unit");
+	if (!strncasecmp(name, "uncore_", strlen("uncore_")))
+		name += strlen("uncore_");
+
+	for (int i = 0; i < UNCORE_MAX_UNITS && platform->units[i]; i++) {
+		const struct uncore_unit *unit = platform->units[i];
+
+		if (in_list(unit->name, name) || in_list(unit->json_units, name)) {
+			event->unit = i;
+			return 0;
+		}
+		strcat(strcat(choices, " "), *unit->name ? unit->name : unit->json_units);
+	}
+	if (!in_list(platform->unreachable_units, name))
+		return refuse(event, "unknown unit \"%s\"; %s has:%s", name, platform->title,
+			      choices);
+	event->unit = -1;
+	return 0;
+}
+
+int encode_event(const struct uncore_platform *platform, struct event *event)
+{
+	const struct uncore_unit *unit;
+
+	if (find_unit(platform, event))
+		return -1;
+	/* Intel numbers free-running counters in a way that does not say where they are. */
+	if (event->unit < 0 || is_kind(event, "FREERUN")) {
+		event->unit = -1;
+		event->left_out = true;
+		return 0;
+	}
+	unit = platform->units[event->unit];
+	if (find_format(unit, event->name))
+		return refuse(event, "the name is unfit: perf would take it for the format term");
+	if (set_words(unit, event) || set_counters(unit, event) || check_words(unit, event))
+		return -1;
+	return set_scale(event);
+}
+
+/* Where formats overlap, the first that holds a bit speaks for it. */
+void print_terms(FILE *out, const struct uncore_unit *unit, const struct event *event)
+{
+	u64 left[UNCORE_WORDS], asked[UNCORE_WORDS];
+	const struct uncore_format *format;
+	const char *comma = "";
+
+	memcpy(left, event->words, sizeof(left));
+	memcpy(asked, event->asked, sizeof(asked));
+	uncore_for_each(format, unit->formats, mask) {
+		u8 word = format->word;
+
+		if ((asked[word] & format->mask) == format->mask)
+			fprintf(out, "%s%s=?", comma, format->name);
+		else if ((left[word] & format->mask) || format == unit->formats)
+			fprintf(out, "%s%s=0x%llx", comma, format->name,
+				extract(event->words[word], format->mask));
+		else
+			continue;
+		left[word] &= ~format->mask;
+		asked[word] &= ~format->mask;
+		comma = ",";
+	}
+}

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "event_file.h"
+
+static const char * const keys[] = {
+	"EventName", "Unit", "EventCode", "UMask", "Counter", "ExtSel", "UMaskExt", "PortMask",
+	"FCMask", "Filter", "FILTER_VALUE", "CounterType", "CounterMask", "EdgeDetect", "Invert",
+	"MSRValue", "ScaleUnit",
+	/* Our own. */
+	"AliasOf", "Listing", "Common", "Include",
+};
+
+/* These say nothing about what is counted. */
+static const char remarks[] =
+	"BriefDescription,PublicDescription,Description,Comment,PerPkg,Deprecated,Experimental,ELLC,Errata,MetricName,MetricExpr,MetricGroup,SampleAfterValue";
+
+int complain(const char *path, const char *name, const char *format, ...)
+{
+	char message[512], line[2048];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	snprintf(line, sizeof(line), "%s: %.160s%s%s", path, name ?: "",
+		 name && *name ? ": " : "", message);
+	/* A file's text must not drive the terminal. */
+	for (char *c = line; *c; c++)
+		if (iscntrl((unsigned char)*c))
+			*c = '?';
+	fprintf(stderr, "%s\n", line);
+	return -1;
+}
+
+void *need(void *allocated)
+{
+	if (!allocated)
+		errx(1, "out of memory");
+	return allocated;
+}
+
+char *join_path(const char *folder, const char *name)
+{
+	char *path;
+
+	return need(asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path);
+}
+
+const char *entry_text(const json_t *entry, const char *key)
+{
+	return json_string_value(json_object_get(entry, key)) ?: "";
+}
+
+bool parse_number(const char *text, u64 *value)
+{
+	bool hex = !strncasecmp(text, "0x", 2);
+	const char *digits = text + 2 * hex;
+
+	if (!*digits || digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
+		return false;
+	errno = 0;
+	*value = strtoull(digits, NULL, hex ? 16 : 10);
+	return !errno;
+}
+
+bool in_list(const char *list, const char *word)
+{
+	size_t length = strlen(word);
+
+	while (*list) {
+		size_t item = strcspn(list, ",");
+
+		if (item == length && !strncasecmp(list, word, length))
+			return true;
+		list += item + !!list[item];
+	}
+	return false;
+}
+
+char *trim(char *text)
+{
+	char *end;
+
+	while (isspace((unsigned char)*text))
+		text++;
+	for (end = strchr(text, 0); end > text && isspace((unsigned char)end[-1]); end--)
+		end[-1] = 0;
+	return text;
+}
+
+static json_t *get_any_case(json_t *object, const char *wanted)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(object, key, value)
+		if (!strcasecmp(key, wanted))
+			return value;
+	return NULL;
+}
+
+static bool is_uncore(json_t *raw)
+{
+	const char *unit = json_string_value(get_any_case(raw, "Unit"));
+	json_t *name = get_any_case(raw, "EventName");
+
+	if (unit && in_list("cpu,core,cpu_core,cpu_atom,cpu_lowpower", unit))
+		return false;
+	if (get_any_case(raw, "Unit") && (name || get_any_case(raw, "EventCode")))
+		return true;
+	/* Core events have no unit. An uncore event that has lost its own is an error. */
+	return !strncasecmp(json_string_value(name) ?: "", "UNC_", 4) ||
+	       get_any_case(raw, "AliasOf") || get_any_case(raw, "Common") ||
+	       get_any_case(raw, "Include");
+}
+
+static json_t *as_text(json_t *value)
+{
+	json_t *text;
+	char *copy;
+
+	if (json_is_integer(value))
+		return json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+	if (json_is_boolean(value))
+		return json_string(json_is_true(value) ? "1" : "0");
+	if (json_is_null(value))
+		return json_string("");
+	if (!json_is_string(value))
+		return NULL;
+	copy = need(strdup(json_string_value(value)));
+	text = json_string(trim(copy));
+	free(copy);
+	return text;
+}
+
+static const char *known_key(const char *key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (!strcasecmp(key, keys[i]))
+			return keys[i];
+	return NULL;
+}
+
+/* Newer files gain keys, which is harmless for as long as they hold nothing. */
+static bool is_blank(json_t *text)
+{
+	const char *string = json_string_value(text);
+	u64 number;
+
+	return string && (!*string || in_list("na,null", string) ||
+			  (parse_number(string, &number) && !number));
+}
+
+static int add_entry(json_t *entries, json_t *raw, const char *path, size_t index)
+{
+	const char *name = json_string_value(get_any_case(raw, "EventName"));
+	json_t *entry = need(json_object()), *value;
+	const char *key;
+	char place[32];
+
+	snprintf(place, sizeof(place), "entry %zu", index + 1);
+	if (!name || !*name)
+		name = place;
+	json_array_append_new(entries, entry);
+
+	json_object_foreach(raw, key, value) {
+		const char *known = known_key(key);
+		json_t *text;
+		bool blank;
+
+		if (!known && in_list(remarks, key))
+			continue;
+		text = as_text(value);
+		if (known && text && !json_object_get(entry, known)) {
+			json_object_set_new(entry, known, text);
+			continue;
+		}
+		blank = is_blank(text);
+		json_decref(text);
+		if (known && !text)
+			return complain(path, name, "%s must be a string or a whole number", known);
+		if (known)
+			return complain(path, name, "%s is given twice", known);
+		if (!blank)
+			return complain(path, name,
+					"unknown key \"%s\": remove it, or give its bits in Filter",
+					key);
+	}
+	if (!*entry_text(entry, "EventName") && !*entry_text(entry, "Common") &&
+	    !*entry_text(entry, "Include"))
+		return complain(path, place, "has no EventName");
+	return 0;
+}
+
+static int add_entries(json_t *entries, json_t *root, const char *path)
+{
+	json_t *list = json_is_object(root) ? get_any_case(root, "Events") : root, *raw;
+	size_t index;
+
+	/* A lone event, or else a file of metrics or of their groups. */
+	if (!list)
+		return is_uncore(root) ? add_entry(entries, root, path, 0) : 0;
+	if (!json_is_array(list))
+		return complain(path, NULL, "Events must be a list");
+
+	json_array_foreach(list, index, raw) {
+		if (!json_is_object(raw))
+			return complain(path, NULL, "entry %zu is not an object", index + 1);
+		if (is_uncore(raw) && add_entry(entries, raw, path, index))
+			return -1;
+	}
+	return 0;
+}
+
+json_t *event_file_parse(const char *path, const char *text, size_t size)
+{
+	size_t mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
+	json_t *root, *entries;
+	json_error_t error;
+
+	root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &error);
+	if (!root) {
+		complain(path, NULL, "line %d, column %d: not JSON in UTF-8: %s", error.line,
+			 error.column, error.text);
+		return NULL;
+	}
+	entries = need(json_array());
+	if (add_entries(entries, root, path)) {
+		json_decref(entries);
+		entries = NULL;
+	}
+	json_decref(root);
+	return entries;
+}
+
+json_t *event_file_read(const char *path)
+{
+	json_t *entries = NULL;
+	struct stat status;
+	FILE *file;
+	char *text;
+
+	if (stat(path, &status)) {
+		complain(path, NULL, "%m");
+		return NULL;
+	}
+	if (!S_ISREG(status.st_mode) || status.st_size > EVENT_FILE_MAX_MIB << 20) {
+		complain(path, NULL, "not a regular file of at most %d MiB", EVENT_FILE_MAX_MIB);
+		return NULL;
+	}
+	text = need(malloc(status.st_size + 1));
+	file = fopen(path, "r");
+	if (file && fread(text, 1, status.st_size, file) == (size_t)status.st_size)
+		entries = event_file_parse(path, text, status.st_size);
+	else
+		complain(path, NULL, "cannot read it: %m");
+	if (file)
+		fclose(file);
+	free(text);
+	return entries;
+}
+
+static int is_event_file(const struct dirent *item)
+{
+	return !fnmatch("*.json", item->d_name, FNM_PERIOD | FNM_CASEFOLD);
+}
+
+int event_files_each(const char *folder, int (*visit)(const char *path, void *data), void *data)
+{
+	struct dirent **items;
+	int count = scandir(folder, &items, is_event_file, alphasort), failed = 0;
+
+	if (count < 0)
+		return -complain(folder, NULL, "%m");
+	for (int i = 0; i < count; i++) {
+		char *path = join_path(folder, items[i]->d_name);
+
+		failed += !!visit(path, data);
+		free(path);
+		free(items[i]);
+	}
+	free(items);
+	return failed;
+}

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+GENERATE = build/sysfs-events/generate
+DESCRIPTIONS = $(wildcard driver/platforms/*.c driver/ibs/families.c)
+GENERATOR_STEPS = $(addprefix sysfs-events/,catalogue.c constraints.c corrections.c encode.c \
+	event_file.c output.c user_files.c)
+GENERATOR_HEADERS = $(wildcard sysfs-events/*.h include/uncore_*.h driver/platforms/*.h \
+	driver/ibs/*.h)
+
+# The generator finds each platform's description among its own symbols.
+$(GENERATE): sysfs-events/generate.c $(GENERATOR_STEPS) $(DESCRIPTIONS) $(GENERATOR_HEADERS)
+	@mkdir -p $(@D)
+	@echo '#include <jansson.h>' | $(CC) -E - >/dev/null 2>&1 || \
+		{ echo 'The event generator needs jansson: install libjansson-dev.' >&2; exit 1; }
+	@echo '  HOSTCC  $@'
+	@$(CC) $(HOST_CFLAGS) -O1 -rdynamic -o $@ $(filter %.c,$^) -ljansson -ldl
+
+build/sysfs-events/import: $(addprefix sysfs-events/,import.c corrections.c event_file.c) \
+		$(GENERATOR_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(HOST_CFLAGS) -o $@ $(filter %.c,$^) -ljansson -lpfm
+
+# The shell reads these from its environment, so that any path stays one word.
+build/sysfs-events/inputs generated/uncore_catalogues.c: export USER_EVENTS = $(EVENTS)
+build/sysfs-events/inputs generated/uncore_catalogues.c: export USER_PLATFORM = $(PLATFORM)
+
+# Changes when a file comes, goes or changes, whatever its date.
+build/sysfs-events/inputs: FORCE
+	@mkdir -p $(@D)
+	@inputs=$$(echo "$$USER_EVENTS $$USER_PLATFORM"; \
+		find -L sysfs-events/catalogue* sysfs-events/aliases sysfs-events/corrections.json \
+			$${USER_EVENTS:+"$$USER_EVENTS"} -maxdepth 6 -name '.?*' ! -name .. -prune \
+			-o -type f -exec cksum {} + 2>&1 | LC_ALL=C sort); \
+		[ "$$inputs" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$inputs" >$@
+
+generated/uncore_catalogues.c: $(GENERATE) build/sysfs-events/inputs
+	@mkdir -p $(@D)
+	@echo '  GEN     $@'
+	@$(GENERATE) --events="$$USER_EVENTS" --platform="$$USER_PLATFORM" --output $@ \
+		sysfs-events/catalogue
+
+generated/ibs_catalogues.c: $(GENERATE) build/sysfs-events/inputs
+	@mkdir -p $(@D)
+	@echo '  GEN     $@'
+	@$(GENERATE) --prefix ibs --output $@ sysfs-events/catalogue-ibs
+
+.PHONY: import-events FORCE
+
+import-events:
+	@sysfs-events/import-events
+
+host-programs: $(GENERATE)

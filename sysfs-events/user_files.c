@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The files of EVENTS=, and the platform that each is for. */
+#include <ctype.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "corrections.h"
+#include "generator.h"
+
+struct search {
+	struct catalogue *catalogues;
+	size_t count;
+	json_t *corrections;
+	struct catalogue *chosen;	/* by PLATFORM= */
+	struct catalogue *of_folder;	/* by the name of EVENTS itself */
+	size_t nr_entries;
+};
+
+static bool starts_with_word(const char *text, const char *word)
+{
+	return word && !strncasecmp(text, word, strlen(word)) &&
+	       !isalnum((unsigned char)text[strlen(word)]);
+}
+
+/* "grr", "GRR", "grandridge" and "grandridge_uncore.json" all name one platform. */
+static struct catalogue *named_by(const struct search *search, const char *text)
+{
+	for (size_t i = 0; i < search->count; i++) {
+		struct catalogue *catalogue = &search->catalogues[i];
+
+		if (starts_with_word(text, catalogue->name) ||
+		    starts_with_word(text, catalogue->codename))
+			return catalogue;
+	}
+	return NULL;
+}
+
+static struct catalogue *platform_of(const struct search *search, const FTSENT *file)
+{
+	for (const FTSENT *up = file->fts_parent; up->fts_level > 0; up = up->fts_parent)
+		if (named_by(search, up->fts_name))
+			return named_by(search, up->fts_name);
+	return search->chosen ?: named_by(search, file->fts_name) ?: search->of_folder;
+}
+
+static int ask_for_platform(const struct search *search, const char *path, const char *problem)
+{
+	complain(path, NULL, "%s", problem);
+	fputs("NAME is one of:", stderr);
+	for (size_t i = 0; i < search->count; i++)
+		fprintf(stderr, " %s", search->catalogues[i].name);
+	fputc('\n', stderr);
+	return -1;
+}
+
+static int add_file(struct search *search, const FTSENT *file)
+{
+	struct catalogue *catalogue = platform_of(search, file);
+	json_t *entries = event_file_read(file->fts_path), *entry;
+	int status = entries ? 0 : -1;
+	size_t index;
+
+	json_array_foreach(entries, index, entry) {
+		if (!catalogue)
+			status = ask_for_platform(search, file->fts_path,
+						  "for which platform? Move it to a subfolder NAME, or give PLATFORM=NAME");
+		else if (*entry_text(entry, "Include"))
+			status = complain(file->fts_path, NULL, "only the catalogue may Include");
+		if (status)
+			break;
+		/* A newer copy of perf's files must not bring their faults back. */
+		if (corrections_apply(search->corrections, catalogue->name, entry))
+			catalogue_add(catalogue, entry, file->fts_path, true);
+		search->nr_entries++;
+	}
+	json_decref(entries);
+	return status;
+}
+
+static int visit(struct search *search, FTS *walk, FTSENT *item)
+{
+	if (item->fts_level && *item->fts_name == '.')
+		return fts_set(walk, item, FTS_SKIP);
+	if (item->fts_errno)
+		return complain(item->fts_path, NULL, "%s", strerror(item->fts_errno));
+	if (item->fts_info == FTS_D && item->fts_level > MAX_DEPTH)
+		return complain(item->fts_path, NULL, "is more than %d folders deep", MAX_DEPTH);
+	if (item->fts_info == FTS_D || item->fts_info == FTS_DP || item->fts_info == FTS_DC)
+		return 0;
+	if (item->fts_level && fnmatch("*.json", item->fts_name, FNM_CASEFOLD))
+		return 0;
+	return add_file(search, item);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+int add_user_files(struct catalogue *catalogues, size_t count, json_t *corrections,
+		   const char *path, const char *platform)
+{
+	struct search search = { catalogues, count, corrections };
+	char *roots[] = { (char *)path, NULL }, *real;
+	int status = 0;
+	FTSENT *item;
+	FTS *walk;
+
+	if (platform) {
+		search.chosen = named_by(&search, platform);
+		if (!search.chosen)
+			return ask_for_platform(&search, platform, "no such platform for PLATFORM=NAME");
+	}
+	real = realpath(path, NULL);
+	if (!real)
+		return complain(path, NULL, "%m");
+	search.of_folder = named_by(&search, basename(real));
+	free(real);
+
+	walk = need(fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name));
+	while (!status && (item = fts_read(walk)))
+		status = visit(&search, walk, item);
+	fts_close(walk);
+	if (!status && !search.nr_entries)
+		return complain(path, NULL, "holds no uncore event in a .json file");
+	return status;
+}

@@ -221,7 +221,12 @@ static struct event *referent(struct catalogue *catalogue, json_t *entry, const 
 	return event;
 }
 
-/* An alias takes from its event the keys that it does not give itself. */
+static bool has_terms(json_t *entry)
+{
+	return strchr(entry_text(entry, "Filter"), '=');
+}
+
+/* An alias takes from its event the keys that it does not give itself, and adds to its terms. */
 static int add_alias(struct catalogue *catalogue, json_t *entry)
 {
 	const struct event *base = referent(catalogue, entry, "AliasOf");
@@ -234,6 +239,10 @@ static int add_alias(struct catalogue *catalogue, json_t *entry)
 	json_object_del(alias, "Listing");
 	json_object_del(alias, "FromUser");
 	json_object_update(alias, entry);
+	if (has_terms(base->entry) && has_terms(entry))
+		json_object_set_new(alias, "Filter",
+				    json_pack("s++", entry_text(base->entry, "Filter"), ",",
+					      entry_text(entry, "Filter")));
 	status = add_event(catalogue, alias);
 	json_decref(alias);
 	return status;

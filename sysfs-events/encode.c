@@ -144,13 +144,19 @@ static int set_filter(const struct uncore_unit *unit, struct event *event)
 	return status;
 }
 
+static bool is_kind(const struct event *event, const char *kind)
+{
+	return !strcasecmp(entry_text(event->entry, "CounterType"), kind) ||
+	       !strcasecmp(entry_text(event->entry, "Counter"), kind);
+}
+
 static int set_words(const struct uncore_unit *unit, struct event *event)
 {
 	u64 code = format_mask(unit, "event");
 
-	if (!*entry_text(event->entry, "EventCode") && !*entry_text(event->entry, "Counter") &&
-	    !*entry_text(event->entry, "UMask") &&
-	    !strchr(entry_text(event->entry, "Filter"), '='))
+	/* perf's own files, which all say PerPkg, leave out a code of zero. */
+	if (!*entry_text(event->entry, "EventCode") && !*entry_text(event->entry, "PerPkg") &&
+	    !is_kind(event, "FIXED"))
 		return refuse(event, "has no EventCode");
 	if (set_key(event, "EventCode", UNCORE_CONFIG, code) ||
 	    set_key(event, "ExtSel", UNCORE_CONFIG, code & EXTRA_SELECT) ||
@@ -220,12 +226,6 @@ static int set_general_counters(const struct uncore_unit *unit, struct event *ev
 	}
 	free(copy);
 	return status;
-}
-
-static bool is_kind(const struct event *event, const char *kind)
-{
-	return !strcasecmp(entry_text(event->entry, "CounterType"), kind) ||
-	       !strcasecmp(entry_text(event->entry, "Counter"), kind);
 }
 
 static int set_counters(const struct uncore_unit *unit, struct event *event)

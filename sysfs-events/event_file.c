@@ -14,14 +14,14 @@
 static const char * const keys[] = {
 	"EventName", "Unit", "EventCode", "UMask", "Counter", "ExtSel", "UMaskExt", "PortMask",
 	"FCMask", "Filter", "FILTER_VALUE", "CounterType", "CounterMask", "EdgeDetect", "Invert",
-	"MSRValue", "ScaleUnit",
+	"MSRValue", "ScaleUnit", "PerPkg",
 	/* Our own. */
 	"AliasOf", "Listing", "Common", "Include",
 };
 
 /* These say nothing about what is counted. */
 static const char remarks[] =
-	"BriefDescription,PublicDescription,Description,Comment,PerPkg,Deprecated,Experimental,ELLC,Errata,MetricName,MetricExpr,MetricGroup,SampleAfterValue";
+	"BriefDescription,PublicDescription,Description,Comment,Deprecated,Experimental,ELLC,Errata,MetricName,MetricExpr,MetricGroup,SampleAfterValue";
 
 int complain(const char *path, const char *name, const char *format, ...)
 {
@@ -150,14 +150,15 @@ static const char *known_key(const char *key)
 	return NULL;
 }
 
-/* Newer files gain keys, which is harmless for as long as they hold nothing. */
-static bool is_blank(json_t *text)
+/* An unknown key can be passed over unless it holds a number or a term, which may be bits. */
+static bool is_harmless(json_t *text)
 {
 	const char *string = json_string_value(text);
 	u64 number;
 
-	return string && (!*string || in_list("na,null", string) ||
-			  (parse_number(string, &number) && !number));
+	if (!string || strchr(string, '='))
+		return false;
+	return !isdigit((unsigned char)*string) || (parse_number(string, &number) && !number);
 }
 
 static int add_entry(json_t *entries, json_t *raw, const char *path, size_t index)
@@ -175,7 +176,7 @@ static int add_entry(json_t *entries, json_t *raw, const char *path, size_t inde
 	json_object_foreach(raw, key, value) {
 		const char *known = known_key(key);
 		json_t *text;
-		bool blank;
+		bool harmless;
 
 		if (!known && in_list(remarks, key))
 			continue;
@@ -184,13 +185,13 @@ static int add_entry(json_t *entries, json_t *raw, const char *path, size_t inde
 			json_object_set_new(entry, known, text);
 			continue;
 		}
-		blank = is_blank(text);
+		harmless = is_harmless(text);
 		json_decref(text);
 		if (known && !text)
 			return complain(path, name, "%s must be a string or a whole number", known);
 		if (known)
 			return complain(path, name, "%s is given twice", known);
-		if (!blank)
+		if (!harmless)
 			return complain(path, name,
 					"unknown key \"%s\": remove it, or give its bits in Filter",
 					key);

@@ -114,6 +114,9 @@ static void report(const struct catalogue *catalogue)
 	if (catalogue->nr_from_user)
 		fprintf(stderr, "%s: %zu events from %s\n", catalogue->name,
 			catalogue->nr_from_user, options.events);
+	if (catalogue->nr_corrected)
+		fprintf(stderr, "%s: corrected %zu, which have known faults of perf's files\n",
+			catalogue->name, catalogue->nr_corrected);
 	if (catalogue->nr_user_left_out)
 		fprintf(stderr, "%s: left out %zu, whose registers are not known\n",
 			catalogue->name, catalogue->nr_user_left_out);

@@ -40,6 +40,7 @@ struct catalogue {
 	size_t nr_left_out;
 	size_t nr_from_user;
 	size_t nr_user_left_out;
+	size_t nr_corrected;
 
 	struct uncore_constraint *constraints;
 	size_t nr_constraints;

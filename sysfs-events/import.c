@@ -28,11 +28,11 @@ static int add_file(const char *path, void *entries)
 static void add_westmere_event(json_t *entries, const pfm_event_info_t *event,
 			       const char *suffix, u64 umask)
 {
-	json_t *entry = json_pack("{s:s++, s:s, s:o, s:s}",
+	json_t *entry = json_pack("{s:s++, s:s, s:o, s:s, s:s}",
 				  "EventName", event->name + strlen("UNC_"), *suffix ? "_" : "",
 				  suffix, "Unit", "uncore",
 				  "EventCode", json_sprintf("0x%02llx", (u64)event->code),
-				  "Counter", "0,1,2,3,4,5,6,7");
+				  "Counter", "0,1,2,3,4,5,6,7", "Source", "libpfm4");
 
 	if (umask)
 		json_object_set_new(entry, "UMask", json_sprintf("0x%llx", umask));
@@ -70,6 +70,8 @@ static char *facts_line(json_t *entry)
 {
 	json_t *line = need(json_object());
 
+	if (!*entry_text(entry, "EventCode"))
+		json_object_set_new(entry, "EventCode", json_string("0x0"));
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		if (*entry_text(entry, facts[i]))
 			json_object_set(line, facts[i], json_object_get(entry, facts[i]));

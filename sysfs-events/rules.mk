@@ -44,9 +44,19 @@ generated/ibs_catalogues.c: $(GENERATE) build/sysfs-events/inputs
 	@echo '  GEN     $@'
 	@$(GENERATE) --prefix ibs --output $@ sysfs-events/catalogue-ibs
 
+build/selftests/catalogue: selftests/host/catalogue.c generated/uncore_catalogues.c
+	@mkdir -p $(@D)
+	$(CC) $(HOST_CFLAGS) -o $@ $^ $(wildcard driver/platforms/*.c) -ljansson
+
+build/selftests/generator-fuzz: selftests/host/generator-fuzz.c $(GENERATOR_STEPS) \
+		$(DESCRIPTIONS) $(GENERATOR_HEADERS)
+	@mkdir -p $(@D)
+	clang $(HOST_CFLAGS) -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-o $@ $(filter %.c,$^) -ljansson -ldl
+
 .PHONY: import-events FORCE
 
 import-events:
 	@sysfs-events/import-events
 
-host-programs: $(GENERATE)
+host-programs: $(GENERATE) build/selftests/catalogue

@@ -55,6 +55,20 @@ static int ask_for_platform(const struct search *search, const char *path, const
 	return -1;
 }
 
+/* A newer copy of perf's files must not bring their faults back. */
+static void add_entry(struct search *search, struct catalogue *catalogue, json_t *entry,
+		      const char *path)
+{
+	json_t *before = need(json_copy(entry));
+	bool kept = corrections_apply(search->corrections, catalogue->name, entry);
+
+	catalogue->nr_corrected += !kept || !json_equal(before, entry);
+	if (kept)
+		catalogue_add(catalogue, entry, path, true);
+	search->nr_entries++;
+	json_decref(before);
+}
+
 static int add_file(struct search *search, const FTSENT *file)
 {
 	struct catalogue *catalogue = platform_of(search, file);
@@ -70,10 +84,7 @@ static int add_file(struct search *search, const FTSENT *file)
 			status = complain(file->fts_path, NULL, "only the catalogue may Include");
 		if (status)
 			break;
-		/* A newer copy of perf's files must not bring their faults back. */
-		if (corrections_apply(search->corrections, catalogue->name, entry))
-			catalogue_add(catalogue, entry, file->fts_path, true);
-		search->nr_entries++;
+		add_entry(search, catalogue, entry, file->fts_path);
 	}
 	json_decref(entries);
 	return status;

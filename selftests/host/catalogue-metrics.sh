@@ -1,0 +1,94 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The portable events against Intel's metric formulas, and Intel's files as EVENTS.
+set -u
+# shellcheck source=selftests/tap.sh
+. selftests/tap.sh
+
+perfmon=../shared/data/perfmon
+generate=(build/sysfs-events/generate --list sysfs-events/catalogue)
+events=$(mktemp)
+trap 'rm -f "$events"' EXIT
+"${generate[@]}" >"$events"
+
+check_equal "a portable event has one unit on all platforms" \
+	"dram_read MiB,dram_write MiB,link_data_out MiB,llc_misses -,local_reads -,pcie_data_in MiB,pcie_data_out MiB,remote_reads -" \
+	"$(awk '$6 == "portable" { print $3, $8 }' "$events" | LC_ALL=C sort -u | paste -sd,)"
+
+if [ ! -d $perfmon ]; then
+	skip "portable events follow Intel's formulas" "no $perfmon"
+	tap_done
+	exit
+fi
+
+# follows PLATFORM PORTABLE FORMULA: it is one event for all the ports or
+# subchannels that the formula adds, and scaled to the same number of bytes.
+follows() {
+	awk -v platform="$1" -v portable="$2" -v formula="${3//\\/}" '
+		function parts(terms, set,  list, n) {
+			for (n = split(terms, list, ","); n; n--)
+				if (list[n] ~ /^ch_mask=0xff?$/) {
+					for (port = 1; port <= (list[n] ~ /ff/ ? 128 : 8); port *= 2)
+						set[sprintf("ch_mask=0x%x", port)]
+				} else if (list[n] !~ /\?|^tid_en/) {
+					sub(/^event2/, "event", list[n])
+					set[list[n]]
+				}
+		}
+		$1 == platform { terms[$3] = $4; scale[$3] = $7 }
+		END {
+			formula = tolower(formula)
+			bytes = formula ~ /64 \/ 9/ ? 64 / 9 : substr(formula, index(formula, "*") + 1) + 0
+			for (n = split(formula, words, /[ ()@,]+/); n; n--)
+				if (words[n] ~ /^unc_/)
+					parts(terms[words[n]], theirs)
+				else if (words[n] ~ /^filter_/)
+					parts(words[n], theirs)
+			parts(terms[portable], ours)
+			for (term in ours) { seen++; if (!(term in theirs)) bad = bad " +" term }
+			for (term in theirs) if (!(term in ours)) bad = bad " -" term
+			# Reads are counted in requests, not in bytes.
+			if (portable !~ /_reads/ && (scale[portable] * 2 ^ 20 / bytes - 1) ^ 2 > 1e-18)
+				bad = bad " scale"
+			print bad
+			exit bad || !seen
+		}' "$events"
+}
+
+formula() {
+	sed -nE "/\"MetricName\": \"$2\"/,/MetricExpr/s/.*\"MetricExpr\": \"(.*)\".*/\1/p" "$1" | head -1
+}
+
+for file in "$perfmon"/*/metrics/perf/*.json; do
+	platform=${file#"$perfmon"/}
+	platform=${platform%%/*}
+	platform=${platform,,}
+	while read -r portable metric; do
+		text=$(formula "$file" "$metric")
+		# Without an IIO formula, Intel counts cache lines in the CHA, which takes several events.
+		if [ -z "$text" ] || [[ $portable = pcie* && $text = *UNC_CHA* ]]; then
+			continue
+		elif [[ $platform$portable = bdxpcie_data_in ]]; then
+			check_equal "bdx: $portable is absent, as it takes two opcodes" "" \
+				"$(grep -P "^bdx\t.*\t$portable\t" "$events")"
+		else
+			check "$platform: $portable follows $metric" follows "$platform" "$portable" "$text"
+		fi
+	done <<-'END'
+		dram_read memory_bandwidth_read
+		dram_write memory_bandwidth_write
+		link_data_out qpi_data_transmit_bw
+		link_data_out upi_data_transmit_bw
+		local_reads llc_miss_local_memory_bandwidth_read
+		remote_reads llc_miss_remote_memory_bandwidth_read
+		pcie_data_in io_bandwidth_write
+		pcie_data_in iio_bandwidth_write
+		pcie_data_out io_bandwidth_read
+		pcie_data_out iio_bandwidth_read
+	END
+done
+
+check "Intel's repository as EVENTS changes no event" \
+	diff "$events" <("${generate[@]}" --events $perfmon 2>/dev/null)
+tap_done

@@ -33,7 +33,7 @@ in_tree_aliases() {
 
 # same_aliases TABLE UNIT PLATFORM...
 same_aliases() {
-	local platform
+	local platform status=0
 	# Bit 3 of the umask is not part of "any" on Westmere, by libpfm4 and LIKWID.
 	in_tree_aliases "$1" | sed '/^qmc_.*_any /s/0xf$/0x7/' >"$work/theirs"
 	for platform in "${@:3}"; do
@@ -52,8 +52,9 @@ same_aliases() {
 					if (!same) { print platform, name, ours[name], wanted[name]; bad = 1 }
 				}
 				exit bad || !seen
-			}' "$work/theirs" "$work/events" || return
+			}' "$work/theirs" "$work/events" || status=1
 	done
+	return $status
 }
 
 while read -r -a row; do
@@ -75,7 +76,7 @@ END
 
 # within_constraints TABLE UNIT PLATFORM...: no umask of a code gets a counter that they deny it.
 within_constraints() {
-	local first last allowed platform
+	local first last allowed platform status=0
 	table "$1_constraints" | sed -E '
 		s/^UNCORE_EVENT_CONSTRAINT\((.*),(.*)\),/\1 \1 \2/p
 		s/^UNCORE_EVENT_CONSTRAINT_RANGE\((.*),(.*),(.*)\),/\1 \2 \3/p
@@ -95,8 +96,9 @@ within_constraints() {
 						break
 					}
 			}
-			END { exit bad || !seen }' "$work/theirs" "$work/codes" || return
+			END { exit bad || !seen }' "$work/theirs" "$work/codes" || status=1
 	done
+	return $status
 }
 
 while read -r -a row; do

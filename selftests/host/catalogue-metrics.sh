@@ -56,8 +56,9 @@ follows() {
 		}' "$events"
 }
 
+# A metric's formula stands before its name.
 formula() {
-	sed -nE "/\"MetricName\": \"$2\"/,/MetricExpr/s/.*\"MetricExpr\": \"(.*)\".*/\1/p" "$1" | head -1
+	grep -E '"Metric(Expr|Name)"' "$1" | grep -B1 "\"MetricName\": \"$2\"" | head -1 | cut -d'"' -f4
 }
 
 for file in "$perfmon"/*/metrics/perf/*.json; do

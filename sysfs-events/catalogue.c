@@ -69,7 +69,7 @@ int catalogue_open(struct catalogue *catalogue, const char *folder)
 	catalogue->platform = dlsym(RTLD_DEFAULT, symbol);
 	if (!catalogue->platform || strlen(name) >= sizeof(catalogue->name))
 		return complain(folder, NULL, "no description defines %s", symbol);
-	strcpy(catalogue->name, name);
+	memcpy(catalogue->name, name, strlen(name));
 	return event_files_each(folder, read_own_file, &reading) ? -1 : 0;
 }
 
@@ -136,9 +136,8 @@ static int set_listing(struct event *event)
 
 static bool same_event(const struct event *a, const struct event *b)
 {
-	return !memcmp(a->words, b->words, sizeof(a->words)) && a->counters == b->counters &&
-	       !memcmp(a->asked, b->asked, sizeof(a->asked)) && !strcmp(a->scale, b->scale) &&
-	       !strcmp(a->scale_unit, b->scale_unit);
+	return !memcmp(&a->bits, &b->bits, sizeof(a->bits)) && a->counters == b->counters &&
+	       !strcmp(a->scale, b->scale) && !strcmp(a->scale_unit, b->scale_unit);
 }
 
 /* Two events of one name and unit become one, in @old. The user's wins. */
@@ -157,7 +156,7 @@ static int merge(struct event *old, struct event *new)
 			      own.path);
 
 	/* Older files do not say which counters an event may use. */
-	if (!user.counters && user.words[UNCORE_CONFIG] == own.words[UNCORE_CONFIG])
+	if (!user.counters && user.bits.words[UNCORE_CONFIG] == own.bits.words[UNCORE_CONFIG])
 		user.counters = own.counters;
 	user.listing = user.listing ?: own.listing;
 	user.namesake = old->namesake;

@@ -97,7 +97,7 @@ static int constrain_code(struct catalogue *catalogue, const struct uncore_unit 
 			struct event *event = claims[i].event;
 
 			event->counters = (stated ?: safe) &
-					  errata_allow(unit, ~0ULL, event->words[UNCORE_CONFIG]);
+					  errata_allow(unit, ~0ULL, event->bits.words[UNCORE_CONFIG]);
 			if (!event->counters)
 				return refuse(event, "no counter is left that can count this code");
 		}
@@ -132,7 +132,7 @@ int derive_constraints(struct catalogue *catalogue, int index)
 
 	for (u32 i = 0; i < section->nr_events; i++) {
 		struct event *event = &catalogue->events[section->first_event + i];
-		u64 config = event->words[UNCORE_CONFIG];
+		u64 config = event->bits.words[UNCORE_CONFIG];
 
 		if (uncore_dedicated_counter(unit, config) < 0)
 			claims[count++] = (struct claim){ config & code_mask, config & exact_mask,

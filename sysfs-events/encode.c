@@ -9,52 +9,21 @@
 
 #define EXTRA_SELECT	BIT_ULL(21)
 
-static const struct uncore_format whole_words[] = {
-	{ "config", UNCORE_CONFIG, ~0ULL },
-	{ "config1", UNCORE_CONFIG1, ~0ULL },
-	{ "config2", UNCORE_CONFIG2, ~0ULL },
-};
+static const char * const word_names[] = { "config", "config1", "config2" };
 
-static const struct uncore_format *find_format(const struct uncore_unit *unit, const char *name)
+static struct formats formats_of(const struct uncore_unit *unit)
 {
-	const struct uncore_format *format;
-
-	uncore_for_each(format, unit->formats, mask)
-		if (!strcasecmp(format->name, name))
-			return format;
-	for (size_t i = 0; i < ARRAY_SIZE(whole_words); i++)
-		if (!strcasecmp(whole_words[i].name, name))
-			return &whole_words[i];
-	return NULL;
+	return (struct formats){ unit->formats, ARRAY_SIZE(unit->formats) };
 }
 
 u64 format_mask(const struct uncore_unit *unit, const char *name)
 {
-	const struct uncore_format *format = find_format(unit, name);
+	const struct uncore_format *format = format_find(formats_of(unit), name);
 
 	return format ? format->mask : 0;
 }
 
-/* Spreads @value over the bits of @mask. False if it does not fit. */
-static bool deposit(u64 *word, u64 mask, u64 value)
-{
-	for (; mask && value; mask &= mask - 1, value >>= 1)
-		if (value & 1)
-			*word |= mask & -mask;
-	return !value;
-}
-
-static u64 extract(u64 word, u64 mask)
-{
-	u64 value = 0;
-
-	for (u64 bit = 1; mask; mask &= mask - 1, bit <<= 1)
-		if (word & mask & -mask)
-			value |= bit;
-	return value;
-}
-
-static int number(const struct event *event, const char *key, u64 *value)
+static int key_value(const struct event *event, const char *key, u64 *value)
 {
 	const char *text = entry_text(event->entry, key);
 
@@ -79,9 +48,9 @@ static int set_key(struct event *event, const char *key, enum uncore_word word, 
 {
 	u64 value;
 
-	if (number(event, key, &value))
+	if (key_value(event, key, &value))
 		return -1;
-	return deposit(&event->words[word], mask, value) ? 0 : too_wide(event, key, mask);
+	return deposit_bits(&event->bits.words[word], mask, value) ? 0 : too_wide(event, key, mask);
 }
 
 /* Intel's UMaskExt is control bits 32 and up. perf joins it to UMask, above the low byte. */
@@ -89,9 +58,9 @@ static int set_umask(const struct uncore_unit *unit, struct event *event)
 {
 	u64 ports = format_mask(unit, "ch_mask") | format_mask(unit, "fc_mask");
 	u64 field = format_mask(unit, "umask") | format_mask(unit, "occ_sel");
-	u64 *config = &event->words[UNCORE_CONFIG], umask, upper, bits;
+	u64 *config = &event->bits.words[UNCORE_CONFIG], umask, upper, bits;
 
-	if (number(event, "UMask", &umask) || number(event, "UMaskExt", &upper))
+	if (key_value(event, "UMask", &umask) || key_value(event, "UMaskExt", &upper))
 		return -1;
 	upper |= umask >> 8;
 	/* On I/O boxes it repeats the port and class masks, and not always faithfully. */
@@ -105,43 +74,20 @@ static int set_umask(const struct uncore_unit *unit, struct event *event)
 	return 0;
 }
 
-static int set_term(const struct uncore_unit *unit, struct event *event, char *term)
-{
-	const char *name = trim(strsep(&term, "=")), *text = term ? trim(term) : "1";
-	const struct uncore_format *format = find_format(unit, name);
-	u64 value;
-
-	if (!format)
-		return refuse(event, "Filter: unit %s has no term \"%s\"",
-			      entry_text(event->entry, "Unit"), name);
-	if (format->mask != ~0ULL)
-		event->words[format->word] &= ~format->mask;
-	if (!strcmp(text, "?"))
-		event->asked[format->word] |= format->mask;
-	else if (!parse_number(text, &value))
-		return refuse(event, "Filter: %s=%s is not a number", name, text);
-	else if (!deposit(&event->words[format->word], format->mask, value))
-		return refuse(event, "Filter: %s=%s is too wide for its field of %d bits", name,
-			      text, __builtin_popcountll(format->mask));
-	return 0;
-}
-
 static int set_filter(const struct uncore_unit *unit, struct event *event)
 {
 	const char *filter = entry_text(event->entry, "Filter");
-	char *copy, *rest, *term;
-	int status = 0;
+	char reason[TERMS_REASON_SIZE], *copy;
+	bool valid;
 
 	/* Intel names the registers that an event depends on here, and gives no value. */
 	if (!strchr(filter, '=') && strncasecmp(filter, "filter_", strlen("filter_")) &&
-	    !find_format(unit, filter))
+	    !format_find(formats_of(unit), filter))
 		return 0;
 	copy = need(strdup(filter));
-	for (rest = copy; !status && (term = strsep(&rest, ","));)
-		if (*trim(term))
-			status = set_term(unit, event, term);
+	valid = terms_apply(formats_of(unit), copy, &event->bits, reason);
 	free(copy);
-	return status;
+	return valid ? 0 : refuse(event, "Filter: %s", reason);
 }
 
 static bool is_kind(const struct event *event, const char *kind)
@@ -183,25 +129,25 @@ static int check_words(const struct uncore_unit *unit, struct event *event)
 	uncore_for_each(format, unit->formats, mask)
 		known[format->word] |= format->mask;
 	uncore_for_each(rule, unit->filter_rules, mask) {
-		if (!uncore_rule_applies(rule, event->words[UNCORE_CONFIG]))
+		if (!uncore_rule_applies(rule, event->bits.words[UNCORE_CONFIG]))
 			continue;
 		used[rule->word] |= rule->field;
 		if (rule->need == UNCORE_FILTER_UNKNOWN)
 			event->left_out = true;
-		if (rule->need == UNCORE_FILTER_REQUIRED && !(event->words[rule->word] & rule->field))
-			event->asked[rule->word] |= rule->field;
+		if (rule->need == UNCORE_FILTER_REQUIRED && !(event->bits.words[rule->word] & rule->field))
+			event->bits.asked[rule->word] |= rule->field;
 	}
 
 	for (int word = 0; word < UNCORE_WORDS; word++) {
-		u64 bits = event->words[word] | event->asked[word];
+		u64 bits = event->bits.words[word] | event->bits.asked[word];
 
 		if (bits & ~known[word])
 			return refuse(event, "bits %#llx of %s are in no field of unit %s",
-				      bits & ~known[word], whole_words[word].name,
+				      bits & ~known[word], word_names[word],
 				      entry_text(event->entry, "Unit"));
 		if (unit->filter_registers[0].bits && (bits & ~used[word]))
 			return refuse(event, "filter bits %#llx of %s have no effect on this event",
-				      bits & ~used[word], whole_words[word].name);
+				      bits & ~used[word], word_names[word]);
 	}
 	return 0;
 }
@@ -230,7 +176,7 @@ static int set_general_counters(const struct uncore_unit *unit, struct event *ev
 
 static int set_counters(const struct uncore_unit *unit, struct event *event)
 {
-	u64 *config = &event->words[UNCORE_CONFIG];
+	u64 *config = &event->bits.words[UNCORE_CONFIG];
 	int dedicated;
 
 	/* Intel's files give a fixed counter an encoding that means nothing. */
@@ -318,7 +264,7 @@ int encode_event(const struct uncore_platform *platform, struct event *event)
 		return 0;
 	}
 	unit = platform->units[event->unit];
-	if (find_format(unit, event->name))
+	if (format_find(formats_of(unit), event->name))
 		return refuse(event, "the name is unfit: perf would take it for the format term");
 	if (set_words(unit, event) || set_counters(unit, event) || check_words(unit, event))
 		return -1;
@@ -332,8 +278,8 @@ void print_terms(FILE *out, const struct uncore_unit *unit, const struct event *
 	const struct uncore_format *format;
 	const char *comma = "";
 
-	memcpy(left, event->words, sizeof(left));
-	memcpy(asked, event->asked, sizeof(asked));
+	memcpy(left, event->bits.words, sizeof(left));
+	memcpy(asked, event->bits.asked, sizeof(asked));
 	uncore_for_each(format, unit->formats, mask) {
 		u8 word = format->word;
 
@@ -341,7 +287,7 @@ void print_terms(FILE *out, const struct uncore_unit *unit, const struct event *
 			fprintf(out, "%s%s=?", comma, format->name);
 		else if ((left[word] & format->mask) || format == unit->formats)
 			fprintf(out, "%s%s=0x%llx", comma, format->name,
-				extract(event->words[word], format->mask));
+				extract_bits(event->bits.words[word], format->mask));
 		else
 			continue;
 		left[word] &= ~format->mask;

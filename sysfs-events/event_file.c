@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <err.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -60,18 +59,6 @@ const char *entry_text(const json_t *entry, const char *key)
 	return json_string_value(json_object_get(entry, key)) ?: "";
 }
 
-bool parse_number(const char *text, u64 *value)
-{
-	bool hex = !strncasecmp(text, "0x", 2);
-	const char *digits = text + 2 * hex;
-
-	if (!*digits || digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
-		return false;
-	errno = 0;
-	*value = strtoull(digits, NULL, hex ? 16 : 10);
-	return !errno;
-}
-
 bool in_list(const char *list, const char *word)
 {
 	size_t length = strlen(word);
@@ -84,17 +71,6 @@ bool in_list(const char *list, const char *word)
 		list += item + !!list[item];
 	}
 	return false;
-}
-
-char *trim(char *text)
-{
-	char *end;
-
-	while (isspace((unsigned char)*text))
-		text++;
-	for (end = strchr(text, 0); end > text && isspace((unsigned char)end[-1]); end--)
-		end[-1] = 0;
-	return text;
 }
 
 static json_t *get_any_case(json_t *object, const char *wanted)

@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-#include "uncore_types.h"
+#include "terms.h"
 
 #define EVENT_FILE_MAX_MIB	64
 
@@ -34,13 +34,7 @@ int event_files_each(const char *folder, int (*visit)(const char *path, void *da
 /* The value of @key, or "" without one. */
 const char *entry_text(const json_t *entry, const char *key);
 
-/* Decimal, or hexadecimal after 0x. */
-bool parse_number(const char *text, u64 *value);
-
 /* Whether @word is, in any letter case, an item of the comma-separated @list. */
 bool in_list(const char *list, const char *word);
-
-/* Removes the white space around @text, in place. */
-char *trim(char *text);
 
 #endif

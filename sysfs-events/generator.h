@@ -18,8 +18,7 @@ struct event {
 	char name[MAX_NAME + 1];
 	int unit;			/* its index in the platform, or -1 if unreachable */
 	bool left_out;			/* the driver could not count it */
-	u64 words[UNCORE_WORDS];
-	u64 asked[UNCORE_WORDS];	/* bits that the user must give */
+	struct term_bits bits;
 	u32 counters;			/* 0 until known */
 	char scale[32];
 	char scale_unit[32];

@@ -124,7 +124,6 @@ static void print_module_aliases(FILE *out, const struct catalogue *catalogues, 
 
 void print_tables(FILE *out, const struct catalogue *catalogues, size_t count, const char *prefix)
 {
-	fputs("// SPDX-License" "-Identifier: GPL-2.0-only\n", out);
 	fputs("/* Generated from sysfs-events/, whose CREDITS apply. Do not edit. */\n", out);
 	fputs("#include \"uncore_catalogue.h\"\n", out);
 	for (size_t i = 0; i < count; i++)

@@ -3,7 +3,7 @@
 GENERATE = build/sysfs-events/generate
 DESCRIPTIONS = $(wildcard driver/platforms/*.c driver/ibs/families.c)
 GENERATOR_STEPS = $(addprefix sysfs-events/,catalogue.c constraints.c corrections.c encode.c \
-	event_file.c output.c user_files.c)
+	event_file.c output.c terms.c user_files.c)
 GENERATOR_HEADERS = $(wildcard sysfs-events/*.h include/uncore_*.h driver/platforms/*.h \
 	driver/ibs/*.h)
 
@@ -15,8 +15,8 @@ $(GENERATE): sysfs-events/generate.c $(GENERATOR_STEPS) $(DESCRIPTIONS) $(GENERA
 	@echo '  HOSTCC  $@'
 	@$(CC) $(HOST_CFLAGS) -O1 -rdynamic -o $@ $(filter %.c,$^) -ljansson -ldl
 
-build/sysfs-events/import: $(addprefix sysfs-events/,import.c corrections.c event_file.c) \
-		$(GENERATOR_HEADERS)
+build/sysfs-events/import: $(addprefix sysfs-events/,import.c corrections.c event_file.c \
+		terms.c) $(GENERATOR_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(HOST_CFLAGS) -o $@ $(filter %.c,$^) -ljansson -lpfm
 
@@ -29,7 +29,7 @@ build/sysfs-events/inputs: FORCE
 	@mkdir -p $(@D)
 	@inputs=$$(echo "$$USER_EVENTS $$USER_PLATFORM"; \
 		find -L sysfs-events/catalogue* sysfs-events/aliases sysfs-events/corrections.json \
-			$${USER_EVENTS:+"$$USER_EVENTS"} -maxdepth 6 -name '.?*' ! -name .. -prune \
+			$${USER_EVENTS:+"$$USER_EVENTS"} -maxdepth 6 -name .git -prune \
 			-o -type f -exec cksum {} + 2>&1 | LC_ALL=C sort); \
 		[ "$$inputs" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$inputs" >$@
 

@@ -114,7 +114,7 @@ int add_user_files(struct catalogue *catalogues, size_t count, json_t *correctio
 		   const char *path, const char *platform)
 {
 	struct search search = { catalogues, count, corrections };
-	char *roots[] = { (char *)path, NULL }, *real;
+	char *real;
 	int status = 0;
 	FTSENT *item;
 	FTS *walk;
@@ -130,7 +130,7 @@ int add_user_files(struct catalogue *catalogues, size_t count, json_t *correctio
 	search.of_folder = named_by(&search, basename(real));
 	free(real);
 
-	walk = need(fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name));
+	walk = need(fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name));
 	while (!status && (item = fts_read(walk)))
 		status = visit(&search, walk, item);
 	fts_close(walk);

@@ -86,8 +86,17 @@ static UNIT(hsx_ha) = { HA(HSX) };
 static UNIT(hsx_imc) = { IMC(HSX) };
 static UNIT(hsx_irp) = { IRP(HSX) };
 static UNIT(hsx_qpi) = { LINKS(HSX) };
-static UNIT(hsx_r2pcie) = { R2PCIE(HSX) };
-static UNIT(hsx_r3qpi) = { R3QPI(HSX), .errata = { { CODE(0x01), 0x3 } } };
+
+static UNIT(hsx_r2pcie) = {
+	R2PCIE(HSX),
+	.errata = { { CODE(0x24), 0x1 }, { CODE(0x27), 0x1 }, { CODE(0x29), 0x3 },
+		    { CODE(0x2b), 0x3 }, { CODES(0x34, 2), 0x3 } },
+};
+
+static UNIT(hsx_r3qpi) = {
+	R3QPI(HSX),
+	.errata = { { CODE(0x01), 0x3 }, { CODE(0x12), 0x3 }, { CODES(0x20, 32), 0x3 } },
+};
 
 PLATFORM(hsx) = {
 	.title = "Haswell-EP", .cpus = { { 0x3f } }, .ubox = RING_UBOX(HSX + 0x1e),
@@ -104,7 +113,7 @@ static UNIT(bdx_imc) = { IMC(BDX) };
 static UNIT(bdx_irp) = { IRP(BDX) };
 static UNIT(bdx_qpi) = { LINKS(BDX) };
 static UNIT(bdx_r2pcie) = { R2PCIE(BDX) };
-static UNIT(bdx_r3qpi) = { R3QPI(BDX) };
+static UNIT(bdx_r3qpi) = { R3QPI(BDX), .errata = { { CODES(0x20, 32), 0x3 } } };
 
 PLATFORM(bdx) = {
 	.title = "Broadwell-EP", .cpus = { { 0x4f } }, .ubox = RING_UBOX(BDX + 0x1e),

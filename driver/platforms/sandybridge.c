@@ -16,8 +16,11 @@
 
 #define CBOX_LAYOUT \
 	MSR_LAYOUT(4, 44, 0x0c, 0x12), \
-	.errata = { { CODE(0x01), 0x1 }, { CODE(0x09), 0x3 }, { CODE(0x23), 0x3 }, \
-		    { CODE(0x38), 0x3 }, { CODE(0x3b), 0x1 } }
+	.errata = { { CODE(0x01), 0x1 }, { CODE(0x09), 0x3 }, { CODE(0x21), 0x3 }, \
+		    { CODE(0x23), 0x3 }, { CODE(0x38), 0x3 }, { CODE(0x3b), 0x1 } }
+
+#define R2PCIE_ERRATA	.errata = { { CODE(0x11), 0x3 }, { CODE(0x24), 0x3 } }
+#define R3QPI_ERRATA	.errata = { { CODES(0x20, 32), 0x3 } }
 
 static UNIT(snbep_ubox) = { UBOX, .formats = { LONG_EVENT, UMASK, EDGE, INVERT, THRESHOLD(28) } };
 static UNIT(snbep_pcu) = { PCU(SNB), .formats = { LONG_EVENT, INVERT, PCU_FORMATS } };
@@ -50,12 +53,12 @@ static UNIT(snbep_qpi) = {
 
 static UNIT(snbep_r2pcie) = {
 	.name = "r2pcie", .style = SNB, CLASSIC_PCI(4, 44), .functions = { { 0x3c43 } },
-	.formats = { PLAIN_FORMATS },
+	.formats = { PLAIN_FORMATS }, R2PCIE_ERRATA,
 };
 
 static UNIT(snbep_r3qpi) = {
 	.name = "r3qpi", .style = SNB, CLASSIC_PCI(3, 44), .functions = { { 0x3c44 }, { 0x3c45 } },
-	.formats = { PLAIN_FORMATS },
+	.formats = { PLAIN_FORMATS }, R3QPI_ERRATA,
 };
 
 PLATFORM(snbep) = {
@@ -109,12 +112,13 @@ static UNIT(ivt_qpi) = {
 
 static UNIT(ivt_r2pcie) = {
 	.name = "r2pcie", .style = IVT, CLASSIC_PCI(4, 44), .functions = { { 0x0e34 } },
-	.formats = { IVT_FORMATS },
+	.formats = { IVT_FORMATS }, R2PCIE_ERRATA,
 };
 
 static UNIT(ivt_r3qpi) = {
 	.name = "r3qpi", .style = IVT, CLASSIC_PCI(3, 44),
 	.functions = { { 0x0e36 }, { 0x0e37 }, { 0x0e3e } }, .formats = { IVT_FORMATS },
+	R3QPI_ERRATA,
 };
 
 PLATFORM(ivt) = {

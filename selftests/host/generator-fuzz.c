@@ -10,12 +10,14 @@
 #include "../../sysfs-events/corrections.h"
 #include "../../sysfs-events/generator.h"
 
-#define PLATFORMS(each)	each(wsm) each(snbep) each(bdx) each(skx) each(icx) each(gnr)
-#define DECLARE(name)	extern const struct uncore_platform name##_platform;
-#define LIST(name)	{ #name, NULL, &name##_platform },
+#define BLANK(name)	{ #name, NULL, &name##_platform }
 
-PLATFORMS(DECLARE)
-static const struct catalogue blanks[] = { PLATFORMS(LIST) };
+extern const struct uncore_platform wsm_platform, snbep_platform, bdx_platform, skx_platform,
+	icx_platform, gnr_platform;
+
+static const struct catalogue blanks[] = {
+	BLANK(wsm), BLANK(snbep), BLANK(bdx), BLANK(skx), BLANK(icx), BLANK(gnr),
+};
 
 static void add(struct catalogue *catalogue, const char *text, size_t size, bool from_user)
 {

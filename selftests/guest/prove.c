@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * prove [-k TYPE]...: every counter of every box of the model counts its own
+ * traffic exactly, through whichever driver is loaded. With the in-tree driver,
+ * this shows that the model is what that driver knows as the hardware.
+ *
+ * -k names a type that the driver is known to get wrong: it must then fail.
+ */
+#include <fcntl.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "kselftest.h"
+#include "lab.h"
+
+#define DEVICES		"/sys/bus/event_source/devices/"
+#define FIXED_EVENT	0xff
+#define PLAIN_EVENT	0x4070	/* no machine limits or filters the eight codes from here */
+#define BURST		0x123456789ull	/* reaches into a counter's upper half */
+
+static const struct lab_box *boxes;
+static int nr_boxes;
+static int fds[LAB_MAX_BOXES][LAB_MAX_CTRS + 1];
+
+static int read_type(const char *pmu)
+{
+	char path[128];
+	int type = -1;
+	FILE *file;
+
+	snprintf(path, sizeof(path), DEVICES "%s/type", pmu);
+	file = fopen(path, "r");
+	if (!file)
+		return -1;
+	if (fscanf(file, "%d", &type) != 1)
+		type = -1;
+	fclose(file);
+	return type;
+}
+
+/* A driver that has no name for a discovered type uses its number. */
+static int pmu_type(const struct lab_box *box)
+{
+	int type = read_type(box->name);
+	char name[64];
+
+	if (type < 0 && box->unit >= 0) {
+		sprintf(name, "uncore_type_%d%s", box->unit,
+			box->name + strlen("uncore_") + strlen(box->type));
+		type = read_type(name);
+	}
+	return type;
+}
+
+static int nr_events(const struct lab_box *box)
+{
+	return box->counters + box->has_fixed;
+}
+
+static uint64_t config_of(const struct lab_box *box, int i)
+{
+	if (box->free_running)
+		return box->umask[i] << 8 | FIXED_EVENT;
+	return i < box->counters ? PLAIN_EVENT + i : FIXED_EVENT;
+}
+
+static void open_box(int number)
+{
+	const struct lab_box *box = &boxes[number];
+	struct perf_event_attr attr = { .size = sizeof(attr), .type = pmu_type(box) };
+
+	for (int i = 0; i < nr_events(box); i++) {
+		attr.config = config_of(box, i);
+		fds[number][i] = syscall(SYS_perf_event_open, &attr, -1, box->cpu, -1, 0);
+	}
+}
+
+#define for_each_of_type(n, first) \
+	for (int n = 0; n < nr_boxes; n++) \
+		if (!strcmp(boxes[n].type, (first)->type))
+
+/* Returns how many counters are wrong. */
+static int prove_type(const struct lab_box *first)
+{
+	static struct lab_sent sent[LAB_MAX_CTRS + 1];
+	int wrong = 0;
+
+	/* Those that the driver does not zero will wrap. */
+	lab_preset(first->type, LAB_ALL_DIES, 1000);
+	for_each_of_type(n, first)
+		open_box(n);
+	/* No driver should take the burst for an impossible jump. */
+	usleep(10000);
+	for (int i = 0; i < nr_events(first); i++) {
+		struct lab_packet packet = {
+			.config = config_of(first, i), .count = BURST + i * 100000,
+			.flags = LAB_EXACT,
+		};
+
+		lab_inject(first->type, LAB_ALL_DIES, &packet, &sent[i]);
+	}
+	for_each_of_type(n, first) {
+		for (int i = 0; i < nr_events(first); i++) {
+			uint64_t count = 0;
+			bool counted = read(fds[n][i], &count, sizeof(count)) == sizeof(count);
+
+			if ((!counted || count != sent[i].box[n]) && wrong++ < 2)
+				ksft_print_msg("%s, die %d, event %#" PRIx64 ": %s %" PRIu64
+					       ", sent %" PRIu64 "\n", boxes[n].name, boxes[n].die,
+					       config_of(first, i), counted ? "counted" : "failed,",
+					       count, sent[i].box[n]);
+		}
+	}
+	for_each_of_type(n, first)
+		for (int i = 0; i < nr_events(first); i++)
+			close(fds[n][i]);
+	return wrong;
+}
+
+static bool first_of_type(int number)
+{
+	for (int i = 0; i < number; i++)
+		if (!strcmp(boxes[i].type, boxes[number].type))
+			return false;
+	return true;
+}
+
+static bool known(char **argv, const char *what)
+{
+	for (argv++; argv[0] && argv[1]; argv += 2)
+		if (!strcmp(argv[0], "-k") && !strcmp(argv[1], what))
+			return true;
+	return false;
+}
+
+static void report(char **argv, const char *what, bool good)
+{
+	const char *machine = getenv("LAB_MACHINE") ?: "lab";
+
+	if (known(argv, what))
+		ksft_test_result(!good, "%s: %s, a known fault of this driver\n", machine, what);
+	else
+		ksft_test_result(good, "%s: %s\n", machine, what);
+}
+
+/* The model must not lack a box that the driver expects. */
+static bool all_pmus_modelled(void)
+{
+	static int types[LAB_MAX_BOXES];
+	bool good = true;
+	glob_t found;
+
+	for (int n = 0; n < nr_boxes; n++)
+		types[n] = boxes[n].die ? -1 : pmu_type(&boxes[n]);
+	if (glob(DEVICES "uncore*", 0, NULL, &found))
+		return false;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		const char *name = found.gl_pathv[i] + strlen(DEVICES);
+		int type = read_type(name), n = 0;
+
+		while (n < nr_boxes && types[n] != type)
+			n++;
+		if (n == nr_boxes && !strstr(name, "_sum")) {
+			ksft_print_msg("no box for %s\n", name);
+			good = false;
+		}
+	}
+	globfree(&found);
+	return good;
+}
+
+int main(int argc, char **argv)
+{
+	struct lab_tally tally;
+	int nr_types = 0;
+
+	ksft_print_header();
+	nr_boxes = lab_boxes(&boxes);
+	if (nr_boxes < 0)
+		ksft_exit_skip("needs the lab's model\n");
+	for (int n = 0; n < nr_boxes; n++)
+		nr_types += first_of_type(n);
+	ksft_set_plan(nr_types + 2);
+
+	for (int n = 0; n < nr_boxes; n++)
+		if (first_of_type(n))
+			report(argv, boxes[n].type, !prove_type(&boxes[n]));
+	report(argv, "no-other-pmu", all_pmus_modelled());
+	lab_tally(&tally);
+	if (tally.violations)
+		ksft_print_msg("%" PRIu64 " violations, the last: %s\n", tally.violations,
+			       tally.last_violation);
+	report(argv, "no-violation", !tally.violations);
+	ksft_finished();
+}

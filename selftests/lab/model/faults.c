@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The statements that change a machine, before it boots or while it runs. */
+#include "statement.h"
+
+/* A field of a discovery table's entry. */
+struct field {
+	const char *name;
+	unsigned int word, shift, bits;
+};
+
+#define WHOLE_WORDS { "word0", 0, 0, 64 }, { "word1", 1, 0, 64 }, { "word2", 2, 0, 64 }
+
+static const struct field header_fields[] = {
+	WHOLE_WORDS, { "stride", 0, 8, 8 }, { "units", 0, 16, 10 }, { "access", 0, 62, 2 },
+	{ "address", 1, 0, 64 }, { }
+};
+
+static const struct field unit_fields[] = {
+	WHOLE_WORDS, { "counters", 0, 0, 8 }, { "ctl", 0, 8, 8 }, { "width", 0, 16, 8 },
+	{ "ctr", 0, 24, 8 }, { "access", 0, 62, 2 }, { "address", 1, 0, 64 },
+	{ "type", 2, 0, 16 }, { "id", 2, 16, 16 }, { }
+};
+
+struct edit {
+	uint64_t clear[3], set[3];
+};
+
+static struct edit take_edit(struct statement *s, const struct field *field)
+{
+	struct edit edit = { };
+
+	for (; field->name; field++) {
+		const char *text = take_text(s, field->name);
+		uint64_t max = UINT64_MAX >> (64 - field->bits);
+
+		if (!text)
+			continue;
+		if (to_number(s, text) > max)
+			fail(s, "%s has only %u bits", field->name, field->bits);
+		edit.clear[field->word] |= max << field->shift;
+		edit.set[field->word] |= to_number(s, text) << field->shift;
+	}
+	return edit;
+}
+
+static void apply_edit(const struct edit *edit, uint64_t *word)
+{
+	for (int i = 0; i < 3; i++)
+		word[i] = (word[i] & ~edit->clear[i]) | edit->set[i];
+}
+
+static bool on_die(int wanted, int die)
+{
+	return wanted == LAB_ALL_DIES || wanted == die;
+}
+
+static GPtrArray *find_boxes(struct statement *s, const char *name, int die)
+{
+	GPtrArray *found = g_ptr_array_new(), *named = model_target(name);
+	struct box *box;
+
+	if (named)
+		for_each(box, named)
+			if (on_die(die, box->info.die))
+				g_ptr_array_add(found, box);
+	if (!found->len)
+		fail(s, "no box '%s' there", name);
+	return found;
+}
+
+/* By device id, as pci:3ce0, or by address. */
+static GPtrArray *find_functions(struct statement *s, const char *name, int die)
+{
+	bool by_id = g_str_has_prefix(name, "pci:");
+	g_autofree char *number = by_id ? g_strconcat("0x", name + 4, NULL) : g_strdup(name);
+	uint64_t wanted = to_number(s, number);
+	GPtrArray *found = g_ptr_array_new();
+	struct function *function;
+
+	for_each(function, model.functions) {
+		uint64_t id = function->config[2] | function->config[3] << 8;
+
+		if (on_die(die, function->die) && wanted == (by_id ? id : function->address))
+			g_ptr_array_add(found, function);
+	}
+	if (!found->len)
+		fail(s, "no function '%s' there", name);
+	return found;
+}
+
+void say_fault(struct statement *s)
+{
+	static const char *const faults[] = {
+		"none", "hidden", "gp", "ones", "zero", "stuck", NULL
+	};
+	const char *name = next_word(s);
+	enum fault fault = next_choice(s, faults);
+	uint64_t after = take_number(s, "after", 0), times = take_number(s, "times", 0);
+	bool whole_function = g_str_has_prefix(name, "pci:");
+	int die = take_die(s, LAB_ALL_DIES);
+	g_autoptr(GPtrArray) found = (whole_function ? find_functions : find_boxes)(s, name, die);
+	struct function *function;
+	struct box *box;
+
+	if (whole_function && fault > FAULT_HIDDEN)
+		fail(s, "a function can only be hidden");
+	if (fault == FAULT_HIDDEN && (after || times))
+		fail(s, "hiding lasts until it is undone");
+	if (!statement_ok(s))
+		return;
+	if (whole_function) {
+		for_each(function, found)
+			function->hidden = fault == FAULT_HIDDEN;
+		return;
+	}
+	for_each(box, found) {
+		box->fault = fault;
+		box->fault_after = after;
+		box->fault_times = times;
+		if (box->function)
+			box->function->hidden = fault == FAULT_HIDDEN;
+	}
+}
+
+void say_msr(struct statement *s)
+{
+	uint64_t msr = next_number(s), value = next_number(s);
+	int wanted = take_die(s, LAB_ALL_DIES);
+	bool found = false;
+
+	if (!statement_ok(s))
+		return;
+	for (int die = 0; die < LAB_MAX_DIES; die++) {
+		struct cell *cell;
+
+		if (!on_die(wanted, die))
+			continue;
+		cell = (model.ready ? cell_find : cell_add)(LAB_MSR, die, msr);
+		if (!cell || cell->box || cell->reg == LAB_REG_GLOBAL)
+			continue;
+		found = true;
+		cell->value = value;
+		if (!model.ready) {
+			cell->pristine = value;
+			g_ptr_array_add(model.constants, cell);
+		}
+	}
+	if (!found)
+		fail(s, "MSR %#" PRIx64 " is not a constant of this machine", msr);
+}
+
+void say_config(struct statement *s)
+{
+	g_autoptr(GPtrArray) found = find_functions(s, next_word(s), take_die(s, LAB_ALL_DIES));
+	uint64_t offset = next_number(s);
+	uint32_t value = next_number(s);
+	struct function *function;
+
+	if (offset & ~0xffcull)
+		fail(s, "%#" PRIx64 " is not the offset of a register", offset);
+	if (statement_ok(s))
+		for_each(function, found)
+			memcpy(function->config + offset, &value, sizeof(value));
+}
+
+void say_header(struct statement *s)
+{
+	uint64_t truncate = take_number(s, "truncate", UINT64_MAX);
+	struct edit edit = take_edit(s, header_fields);
+	int die = take_die(s, LAB_ALL_DIES);
+	struct table *table;
+	bool found = false;
+
+	if (!statement_ok(s))
+		return;
+	for_each(table, model.tables) {
+		if (!on_die(die, table->die))
+			continue;
+		found = true;
+		apply_edit(&edit, table->word[0]);
+		if (truncate != UINT64_MAX)
+			table->readable = truncate;
+	}
+	if (!found)
+		fail(s, "no discovery table there");
+}
+
+void say_unit(struct statement *s)
+{
+	g_autoptr(GPtrArray) found = find_boxes(s, next_word(s), take_die(s, LAB_ALL_DIES));
+	struct edit edit = take_edit(s, unit_fields);
+	bool listed = false;
+	struct box *box;
+
+	if (!statement_ok(s))
+		return;
+	for_each(box, found) {
+		if (box->table) {
+			apply_edit(&edit, box->table->word[box->entry]);
+			listed = true;
+		}
+	}
+	if (!listed)
+		fail(s, "no discovery table lists that box");
+}
+
+void say_erratum(struct statement *s)
+{
+	static const char *const errata[] = { "double-write", NULL };
+	static const char *const states[] = { "off", "on", NULL };
+	bool on;
+
+	next_choice(s, errata);
+	on = next_choice(s, states);
+	if (statement_ok(s))
+		model.double_write = on;
+}
+
+void say_restore(struct statement *s)
+{
+	struct function *function;
+	struct table *table;
+	struct cell *cell;
+	struct box *box;
+
+	if (!statement_ok(s))
+		return;
+	for_each(box, model.boxes)
+		box->fault = FAULT_NONE;
+	for_each(cell, model.constants)
+		cell->value = cell->pristine;
+	for_each(function, model.functions) {
+		function->hidden = false;
+		memcpy(function->config, function->pristine, sizeof(function->config));
+	}
+	for_each(table, model.tables) {
+		table->readable = UINT_MAX;
+		memcpy(table->word, table->pristine, sizeof(table->word));
+	}
+}

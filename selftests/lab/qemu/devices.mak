@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-only
+CONFIG_Q35=y
+CONFIG_HPET=y
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_BLK=y

@@ -169,7 +169,8 @@ make_copy() {
 
 build_modules() {
 	local dir=$CACHE/$CHECKOUT/modules-$1
-	make_copy "$KERNEL_SUITE" "linux-$1" KDIR="$KDIR"
+	# BTF needs pahole, and nothing in the guest reads it.
+	make_copy "$KERNEL_SUITE" "linux-$1" KDIR="$KDIR" CONFIG_DEBUG_INFO_BTF_MODULES=
 	fresh_folder "$dir/lab/modules"
 	cp "$CACHE/$CHECKOUT/linux-$1"/*.ko "$dir/lab/modules"
 	strip -g "$dir"/lab/modules/*.ko

@@ -10,8 +10,9 @@ HOST_CFLAGS = -O2 -Wall -Wextra -Wno-missing-field-initializers -Iinclude -D_GNU
 
 .PHONY: modules host-programs test test-all lint clean
 
+# Type information for BPF would need pahole, and nothing here is meant for BPF.
 modules: generated/uncore_catalogues.c
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	$(MAKE) -C $(KDIR) M=$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
 include $(wildcard */rules.mk)
 

@@ -9,6 +9,12 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/pci_regs.h>
+
+#ifndef PCI_EXT_CAP_ID_DVSEC
+#define PCI_EXT_CAP_ID_DVSEC 0x23
+#endif
+
 #ifndef HAVE_HRTIMER_SETUP
 #define hrtimer_setup(timer, callback, clock, mode) ({	\
 	struct hrtimer *__timer = (timer);		\

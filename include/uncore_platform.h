@@ -162,7 +162,7 @@ struct uncore_unit {
 	u8 style;
 
 	u8 finder;
-	u8 table_type;
+	u16 table_type;
 	struct uncore_series boxes;
 	struct uncore_function functions[8];
 	struct uncore_census census;

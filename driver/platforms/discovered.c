@@ -126,4 +126,4 @@ PLATFORM(grr) = { .title = "Grand Ridge", .cpus = { { 0xb6 } }, GRANITE_RAPIDS }
 PLATFORM(cwf) = { .title = "Clearwater Forest", .cpus = { { 0xdd } }, GRANITE_RAPIDS };
 
 /* What a box of a type, or a CPU, that is not described here gets: raw encodings. */
-UNIT(uncore_unknown_unit) = { PLAIN("", 0, 0) };
+const struct uncore_unit uncore_unknown_unit = { PLAIN("", 0, 0) };

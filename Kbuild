@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m += uncore_pmu.o
+uncore_pmu-y := driver/build.o driver/discovery.o driver/encoding.o driver/schedule.o
+uncore_pmu-y += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/driver/platforms/*.c))
+uncore_pmu-y += generated/uncore_catalogues.o
+
+-include $(src)/driver/ibs/objects.mk
+
+# Each probe that compiles defines HAVE_<its name>. Version numbers would miss backports.
+probes := $(patsubst $(src)/include/probes/%.c,generated/probes/%.h, \
+	$(wildcard $(src)/include/probes/*.c))
+targets += $(probes)
+
+quiet_cmd_probe = PROBE   $*
+      cmd_probe = mkdir -p $(@D); \
+	if $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DMODULE \
+		-DKBUILD_MODNAME=\"probe\" -Werror=implicit-function-declaration \
+		-Werror=incompatible-pointer-types -fsyntax-only $< 2>/dev/null; \
+	then echo "$(pound)define HAVE_$*" | sed 's/HAVE_.*/\U&/'; fi >$@
+
+$(obj)/generated/probes/%.h: $(src)/include/probes/%.c FORCE
+	$(call if_changed,probe)
+
+$(addprefix $(obj)/,$(foreach module,$(obj-m),$($(module:.o=-y)))): $(addprefix $(obj)/,$(probes))
+
+ccflags-y += -I$(src)/include $(addprefix -include $(obj)/,$(probes))
+ccflags-y += -include $(src)/include/uncore_compat.h

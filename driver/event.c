@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An open event's callbacks. add and del only record what is wanted. The core
+ * calls pmu_enable before it lets go of the context, and that does the work.
+ */
+#include "uncore.h"
+
+DEFINE_PER_CPU(bool, uncore_locking);
+
+static bool sum_counters(struct uncore_event *event, u64 now, bool verify, u64 *sum)
+{
+	unsigned int i;
+
+	*sum = 0;
+	for (i = 0; i < event->nr_counters; i++) {
+		struct uncore_counter *counter = event->counters[i];
+
+		if (i < event->nr_summed) {
+			uncore_counter_read(counter, now);
+			*sum += counter->total;
+		}
+		if (verify)
+			uncore_counter_verify(counter, now);
+		if (counter->failed)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Only a work item can put a failed event in the error state. Until then its
+ * count stands still, so its running time must too: a reader would otherwise
+ * take a short count for a whole one.
+ */
+static void update_count(struct uncore_event *event, u64 now, bool verify)
+{
+	struct perf_event *perf = event->perf;
+	u64 sum;
+
+	if (!event->failed && sum_counters(event, now, verify, &sum)) {
+		local64_add(sum - event->baseline, &perf->count);
+		event->baseline = sum;
+		event->good_time = perf->total_time_running;
+		event->good_leader_time = perf->group_leader->total_time_running;
+		return;
+	}
+
+	if (!event->failed) {
+		WRITE_ONCE(event->failed, true);
+		uncore_failure_notify();
+	}
+	perf->group_leader->total_time_running = event->good_leader_time;
+	perf->total_time_running = event->good_time;
+}
+
+static void unuse_counters(struct uncore_event *event, unsigned int nr)
+{
+	while (nr--)
+		uncore_counter_unuse(event->counters[nr]);
+}
+
+static void put_counters(struct uncore_event *event, unsigned int nr)
+{
+	while (nr--)
+		uncore_counter_put(event->counters[nr]);
+}
+
+static bool get_counters(struct uncore_event *event)
+{
+	const struct uncore_request *request = event->encoding.requests;
+	unsigned int i, nr = 0;
+
+	for (; nr < event->nr_counters; request++) {
+		for (i = 0; i < event->nr_boxes; i++, nr++) {
+			event->counters[nr] = uncore_counter_get(event->boxes[i], request);
+			if (!event->counters[nr]) {
+				unuse_counters(event, nr);
+				put_counters(event, nr);
+				return false;
+			}
+		}
+	}
+	return true;
+}
+
+static bool reuse_counters(struct uncore_event *event)
+{
+	unsigned int nr;
+
+	for (nr = 0; nr < event->nr_counters; nr++) {
+		if (!uncore_counter_use(event->counters[nr])) {
+			unuse_counters(event, nr);
+			return false;
+		}
+	}
+	return true;
+}
+
+static void enter_phase(struct uncore_event *event, enum uncore_phase phase)
+{
+	event->phase = phase;
+	if (list_empty(&event->pending_node))
+		list_add_tail(&event->pending_node,
+			      &to_uncore_pmu(event->perf->pmu)->pending[event->die->id]);
+}
+
+int uncore_event_add(struct perf_event *perf, int mode)
+{
+	struct uncore_event *event = perf->pmu_private;
+	unsigned long flags = uncore_lock(event->die);
+	int error = 0;
+
+	if (event->failed) {
+		/* It was enabled again. Under another PMU's leader, refusing is all there is to do. */
+		if (perf->group_leader->pmu == perf->pmu)
+			uncore_failure_notify();
+		error = -EIO;
+	} else if (event->phase == UNCORE_LEAVING && reuse_counters(event)) {
+		enter_phase(event, UNCORE_COUNTING);
+	} else if (event->phase == UNCORE_IDLE && get_counters(event)) {
+		enter_phase(event, UNCORE_ENTERING);
+	} else {
+		error = -EAGAIN;
+	}
+
+	uncore_unlock(event->die, flags);
+	return error;
+}
+
+void uncore_event_del(struct perf_event *perf, int mode)
+{
+	struct uncore_event *event = perf->pmu_private;
+	unsigned long flags = uncore_lock(event->die);
+
+	unuse_counters(event, event->nr_counters);
+	if (event->phase == UNCORE_ENTERING) {
+		put_counters(event, event->nr_counters);
+		enter_phase(event, UNCORE_IDLE);
+	} else {
+		enter_phase(event, UNCORE_LEAVING);
+	}
+	uncore_unlock(event->die, flags);
+}
+
+static void settle(struct uncore_event *event, u64 now)
+{
+	if (event->phase == UNCORE_ENTERING) {
+		/* A counter that fails here stays failed, and the next update sees that. */
+		sum_counters(event, now, false, &event->baseline);
+		event->phase = UNCORE_COUNTING;
+	} else if (event->phase == UNCORE_LEAVING) {
+		update_count(event, now, true);
+		put_counters(event, event->nr_counters);
+		event->phase = UNCORE_IDLE;
+	}
+}
+
+void uncore_pmu_enable(struct pmu *pmu)
+{
+	struct uncore_die *die = uncore_die_of(smp_processor_id());
+	struct uncore_event *event, *next;
+	struct list_head *pending;
+	unsigned long flags;
+	unsigned int i;
+	u64 now;
+
+	if (!die)
+		return;
+	pending = &to_uncore_pmu(pmu)->pending[die->id];
+	if (list_empty(pending))
+		return;
+
+	flags = uncore_lock(die);
+	now = ktime_get_mono_fast_ns();
+
+	list_for_each_entry(event, pending, pending_node)
+		settle(event, now);
+
+	list_for_each_entry_safe(event, next, pending, pending_node) {
+		for (i = 0; i < event->nr_boxes; i++)
+			if (event->boxes[i]->wanted != event->boxes[i]->running)
+				uncore_box_apply(event->boxes[i], now);
+		list_del_init(&event->pending_node);
+	}
+	uncore_unlock(die, flags);
+}
+
+/* BPF can call this from an NMI, or from inside the driver. It gets the last count then. */
+void uncore_event_read(struct perf_event *perf)
+{
+	struct uncore_event *event = perf->pmu_private;
+	struct uncore_die *die = event->die;
+	unsigned long flags;
+
+	if (this_cpu_read(uncore_locking))
+		return;
+
+	if (!in_nmi()) {
+		flags = uncore_lock(die);
+		if (event->phase == UNCORE_COUNTING)
+			update_count(event, ktime_get_mono_fast_ns(), false);
+		uncore_unlock(die, flags);
+	} else if (event->boxes[0]->io.space != UNCORE_SPACE_PCI && raw_spin_trylock(&die->lock)) {
+		if (event->phase == UNCORE_COUNTING)
+			update_count(event, ktime_get_mono_fast_ns(), false);
+		raw_spin_unlock(&die->lock);
+	}
+}

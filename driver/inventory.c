@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The list of each die's boxes, and whether a box or a total can be trusted. */
+#include <linux/io.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "uncore.h"
+
+/* 1,024 a cycle at 4 GHz. Narrow counters count less, or they would wrap within 2^34 ns. */
+#define TOP_RATE_SHIFT	12
+#define WRAP_NS_SHIFT	34
+
+struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *type, u16 id)
+{
+	struct uncore_box *box = kzalloc(sizeof(*box), GFP_KERNEL);
+
+	if (!box)
+		return NULL;
+	box->die = die;
+	box->type = type;
+	box->id = id;
+	INIT_LIST_HEAD(&box->poll_node);
+	return box;
+}
+
+void uncore_box_discard(struct uncore_box *box)
+{
+	if (box->filter_io.pci != box->io.pci)
+		uncore_io_release(&box->filter_io);
+	uncore_io_release(&box->io);
+	kfree(box->counters);
+	kfree(box->slots);
+	kfree(box);
+}
+
+/* Makes room for the counters in @slot_mask and any fixed one. The caller fills in the former. */
+int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width,
+		       unsigned int control_step)
+{
+	const struct uncore_unit *unit = &box->type->unit;
+	unsigned int i;
+
+	box->slot_mask = slot_mask | (unit->fixed_value ? BIT(UNCORE_FIXED) : 0);
+	box->value_mask = GENMASK_ULL(width - 1, 0);
+	box->rate_shift = min_t(unsigned int, width - WRAP_NS_SHIFT, TOP_RATE_SHIFT);
+	box->control_mask = uncore_format_bits(unit, UNCORE_CONFIG);
+	box->wide_controls = upper_32_bits(box->control_mask) && control_step != sizeof(u32);
+
+	/* While events rotate, the outgoing hold their counters beside the incoming. */
+	box->nr_counters = 2 * hweight32(box->slot_mask);
+	box->counters = kcalloc(box->nr_counters, sizeof(*box->counters), GFP_KERNEL);
+	box->slots = kcalloc(fls(box->slot_mask), sizeof(*box->slots), GFP_KERNEL);
+	if (!box->counters || !box->slots)
+		return -ENOMEM;
+
+	for (i = 0; i < box->nr_counters; i++)
+		box->counters[i] = (struct uncore_counter){
+			.box = box, .bit = BIT_ULL(i), .slot = UNCORE_NOWHERE,
+		};
+	if (unit->fixed_value)
+		box->slots[UNCORE_FIXED] = (struct uncore_slot){ unit->fixed_control, unit->fixed_value };
+	return 0;
+}
+
+/* The address is firmware's word, so it must not be RAM or what a driver has claimed. */
+bool uncore_box_map(struct uncore_box *box, u64 address, size_t size)
+{
+	box->io.space = UNCORE_SPACE_MEMORY;
+	if ((address + size) >> boot_cpu_data.x86_phys_bits ||
+	    region_intersects(address, size, IORESOURCE_MEM | IORESOURCE_BUSY, IORES_DESC_NONE) !=
+	    REGION_DISJOINT)
+		return false;
+	box->io.memory = ioremap(address, size);
+	return box->io.memory;
+}
+
+/* Takes the box over, whatever it returns. */
+int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const char *flaw)
+{
+	struct uncore_type *type = box->type;
+	int error = 0;
+
+	box->state = state;
+	box->flaw = flaw;
+
+	if (state != UNCORE_BOX_ABSENT && !xa_load(&type->ids, box->id)) {
+		error = xa_err(xa_store(&type->ids, box->id, xa_mk_value(0), GFP_KERNEL));
+		type->nr_ids += !error;
+	}
+	error = error ?: xa_insert(&box->die->boxes, uncore_box_key(type, box->id), box, GFP_KERNEL);
+	if (error)
+		uncore_box_discard(box);
+	return error;
+}
+
+/* Counts the fitted boxes that @id stands for, and lists them in @boxes if that is given. */
+unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
+			       struct uncore_box **boxes)
+{
+	unsigned long first = uncore_box_key(type, id == UNCORE_ALL_BOXES ? 0 : id);
+	unsigned long last = uncore_box_key(type, id == UNCORE_ALL_BOXES ? U16_MAX : id);
+	XA_STATE(cursor, &die->boxes, first);
+	struct uncore_box *box;
+	unsigned int nr = 0;
+
+	rcu_read_lock();
+	xas_for_each(&cursor, box, last) {
+		if (box->state == UNCORE_BOX_ABSENT)
+			continue;
+		if (boxes)
+			boxes[nr] = box;
+		nr++;
+	}
+	rcu_read_unlock();
+	return nr;
+}
+
+/* Why the die may have boxes that nobody knows of. */
+const char *uncore_die_flaw(const struct uncore_die *die, bool with_tables)
+{
+	if (die->flaw || !with_tables)
+		return die->flaw;
+	if (!die->table_flaw && die->nr_tables < uncore_machine.most_tables)
+		return "a discovery table that other dies have is missing";
+	return die->table_flaw;
+}
+
+static const char *list_flaw(const struct uncore_die *die, const struct uncore_type *type)
+{
+	return uncore_die_flaw(die, type->unit.finder == UNCORE_IN_TABLE ||
+				    type->unit.census.kind == UNCORE_PER_TABLE_BOX);
+}
+
+/* The dies of a machine are one part, so a box that only some show is hidden on the others. */
+static const char *flaw_of(struct uncore_box *box)
+{
+	if (box->state == UNCORE_BOX_ABSENT && !xa_load(&box->type->ids, box->id))
+		return NULL;
+	return box->flaw;
+}
+
+/* NULL if the box works, or if there is no sign that the die has it. */
+const char *uncore_box_flaw(struct uncore_die *die, struct uncore_type *type, u16 id)
+{
+	struct uncore_box *box = uncore_box_find(die, type, id);
+
+	return box ? flaw_of(box) : list_flaw(die, type);
+}
+
+/* Why a sum would be part of the die's total, or NULL. Sets @id if one box is the cause. */
+const char *uncore_sum_flaw(struct uncore_die *die, struct uncore_type *type, int *id)
+{
+	XA_STATE(cursor, &die->boxes, uncore_box_key(type, 0));
+	const char *flaw = list_flaw(die, type);
+	struct uncore_box *box;
+
+	rcu_read_lock();
+	xas_for_each(&cursor, box, uncore_box_key(type, U16_MAX)) {
+		if (!flaw && flaw_of(box)) {
+			flaw = box->flaw;
+			*id = box->id;
+		}
+	}
+	rcu_read_unlock();
+	return flaw;
+}
+
+/* A die with a flaw stays in the cpumask, so that perf fails and does not leave it out. */
+bool uncore_pmu_covers(const struct uncore_pmu *pmu, struct uncore_die *die)
+{
+	int id = pmu->id;
+
+	return uncore_list_boxes(die, pmu->type, id, NULL) ||
+	       (id == UNCORE_ALL_BOXES ? uncore_sum_flaw(die, pmu->type, &id) :
+					 uncore_box_flaw(die, pmu->type, id));
+}

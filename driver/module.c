@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loading and unloading: which platform this is, and who owns its boxes. */
+#include <linux/cpu.h>
+#include <linux/module.h>
+
+#include "uncore.h"
+
+#define IN_TREE	"intel_uncore"
+
+static bool generic;
+module_param(generic, bool, 0444);
+MODULE_PARM_DESC(generic, "On an unknown CPU, give raw PMUs to the boxes in its discovery table");
+
+struct uncore_machine uncore_machine = { .types = LIST_HEAD_INIT(uncore_machine.types) };
+
+static const struct uncore_platform generic_platform __initconst = {
+	.title = "unknown CPU",
+	.has_table = true,
+};
+
+static const struct uncore_catalogue generic_catalogue __initconst = {
+	.name = "generic",
+	.platform = &generic_platform,
+};
+
+static bool __init is_this_cpu(const struct uncore_cpu *cpu)
+{
+	unsigned int stepping = boot_cpu_data.x86_stepping;
+
+	return boot_cpu_data.x86 == 6 && boot_cpu_data.x86_model == cpu->model &&
+	       stepping >= cpu->first_stepping &&
+	       (!cpu->steppings || stepping < cpu->first_stepping + cpu->steppings);
+}
+
+static const struct uncore_catalogue *__init identify(void)
+{
+	const struct uncore_catalogue *catalogue;
+	const struct uncore_cpu *cpu;
+
+	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL) {
+		pr_info("not loading: this is not an Intel CPU\n");
+		return NULL;
+	}
+	if (boot_cpu_has(X86_FEATURE_HYPERVISOR)) {
+		pr_info("not loading: this is a virtual machine, and guests have no uncore boxes\n");
+		return NULL;
+	}
+
+	for (catalogue = uncore_catalogues; catalogue->platform; catalogue++) {
+		uncore_for_each(cpu, catalogue->platform->cpus, model) {
+			if (is_this_cpu(cpu)) {
+				uncore_machine.lacks_map = cpu->lacks_map;
+				return catalogue;
+			}
+		}
+	}
+
+	uncore_machine.generic = generic;
+	if (generic)
+		return &generic_catalogue;
+	pr_info("not loading: CPU family %u model %#x is unknown; generic=1 tries its discovery table\n",
+		boot_cpu_data.x86, boot_cpu_data.x86_model);
+	return NULL;
+}
+
+/* The in-tree driver resets the boxes before it would notice this one. */
+static int veto_in_tree(struct notifier_block *block, unsigned long state, void *data)
+{
+	struct module *module = data;
+
+	if (state != MODULE_STATE_COMING || strcmp(module->name, IN_TREE))
+		return NOTIFY_DONE;
+	pr_info_ratelimited("keeping " IN_TREE " out: run 'rmmod uncore_pmu' first\n");
+	return notifier_from_errno(-EBUSY);
+}
+
+static struct notifier_block module_notifier = { .notifier_call = veto_in_tree };
+
+/* This also sees a module that is still loading, and has not claimed the hotplug state yet. */
+static bool __init in_tree_is_loaded(void)
+{
+	struct kobject *found = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, IN_TREE);
+	bool loaded = found && container_of(found, struct module_kobject, kobj)->mod;
+
+	kobject_put(found);
+	return loaded;
+}
+
+static int __init claim_boxes(void)
+{
+	int error;
+
+	if (in_tree_is_loaded()) {
+		pr_err("not loading: " IN_TREE " owns the boxes; stop its users, which ends their counts, and run 'rmmod " IN_TREE "'\n");
+		return -EBUSY;
+	}
+
+	error = uncore_dies_create();
+	if (error == -EBUSY)
+		pr_err("not loading: the built-in " IN_TREE " owns the boxes; add initcall_blacklist=intel_uncore_init to the kernel's command line, and reboot\n");
+	return error;
+}
+
+/* A free-running box proves nothing, since it cannot be told from registers that read zero. */
+static int __init announce(void)
+{
+	unsigned int working = 0, broken = 0;
+	const char *first_flaw = NULL;
+	struct uncore_die *die;
+	struct uncore_box *box;
+	bool proven = false;
+	unsigned long key;
+
+	uncore_for_each_die(die) {
+		first_flaw = first_flaw ?: die->table_flaw;
+		xa_for_each(&die->boxes, key, box) {
+			first_flaw = first_flaw ?: box->flaw;
+			broken += !!uncore_box_flaw(die, box->type, box->id);
+			working += box->state == UNCORE_BOX_WORKS;
+			proven |= box->state == UNCORE_BOX_WORKS && !box->type->unit.banks[0].count;
+		}
+	}
+
+	if (!proven) {
+		pr_info("not loading: no box answers, as in a guest (the first: %s)\n",
+			first_flaw ?: "none is listed");
+		return -ENODEV;
+	}
+	pr_info("%s: %u boxes work\n", uncore_machine.platform.title, working);
+	if (broken)
+		pr_warn("%u boxes do not; see /sys/module/" KBUILD_MODNAME "/status/missing\n", broken);
+	return 0;
+}
+
+static int __init uncore_init(void)
+{
+	const struct uncore_catalogue *catalogue = identify();
+	int error;
+
+	if (!catalogue)
+		return -ENODEV;
+	strscpy(uncore_machine.name, catalogue->name, sizeof(uncore_machine.name));
+	uncore_machine.platform = *catalogue->platform;
+	memset(uncore_machine.platform.units, 0, sizeof(uncore_machine.platform.units));
+
+	error = register_module_notifier(&module_notifier);
+	if (error)
+		return error;
+	error = uncore_types_create(catalogue) ?: claim_boxes();
+	if (error)
+		goto free_types;
+
+	cpus_read_lock();
+	uncore_machine.loaded = true;
+	cpus_read_unlock();
+
+	error = announce() ?: uncore_failure_init();
+	if (error)
+		goto free_dies;
+	error = uncore_status_create();
+	if (error)
+		goto exit_failure;
+	error = uncore_pmus_register(catalogue);
+	if (!error)
+		return 0;
+
+	uncore_status_remove();
+exit_failure:
+	uncore_failure_exit();
+free_dies:
+	uncore_dies_free();
+free_types:
+	uncore_types_free();
+	unregister_module_notifier(&module_notifier);
+	return error;
+}
+module_init(uncore_init);
+
+/* Open events hold the module, and each box went to rest when its last event left. */
+static void __exit uncore_exit(void)
+{
+	uncore_pmus_unregister();
+	uncore_status_remove();
+	uncore_failure_exit();
+	uncore_dies_free();
+	uncore_types_free();
+	unregister_module_notifier(&module_notifier);
+}
+module_exit(uncore_exit);
+
+MODULE_DESCRIPTION("Uncore performance counters of Intel servers, for perf");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Opening and closing an event. Each refusal leaves its reason, since perf shows only an errno. */
+#include <linux/slab.h>
+
+#include "uncore.h"
+
+DEFINE_MUTEX(uncore_events_mutex);
+
+static int check_attributes(struct perf_event *perf)
+{
+	const struct perf_event_attr *attr = &perf->attr;
+
+	if (is_sampling_event(perf))
+		return uncore_refuse(perf, -EINVAL, "boxes count, and cannot sample");
+	if (perf->cpu < 0 || perf->attach_state & PERF_ATTACH_TASK)
+		return uncore_refuse(perf, -EINVAL, "boxes serve a whole die, not a task: use -a");
+	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
+	    attr->exclude_host)
+		return uncore_refuse(perf, -EINVAL, "boxes cannot exclude a privilege level");
+	/* perf tries this first with every event, so it is not worth a record. */
+	if (attr->exclude_guest)
+		return -EINVAL;
+	return 0;
+}
+
+/* Splits the sum PMU's own term from what describes the event. */
+static int encode(struct perf_event *perf, struct uncore_encoding *encoding, int *id)
+{
+	u64 config[UNCORE_WORDS] = { perf->attr.config, perf->attr.config1, perf->attr.config2 };
+	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
+	struct uncore_type *type = pmu->type;
+	char reason[UNCORE_REASON_SIZE];
+
+	*id = pmu->id;
+	if (pmu->id == UNCORE_ALL_BOXES) {
+		struct uncore_format nth_box = uncore_nth_box_format(&type->unit);
+
+		*id = (int)((config[nth_box.word] & nth_box.mask) >> __ffs64(nth_box.mask)) - 1;
+		config[nth_box.word] &= ~nth_box.mask;
+	}
+
+	if (!uncore_encode(&type->unit, type->constraints, type->nr_constraints, config, encoding,
+			   reason))
+		return uncore_refuse(perf, -EINVAL, "%s", reason);
+	return 0;
+}
+
+/* EIO makes perf stop. After EINVAL it would go on, and add up the other boxes. */
+static struct uncore_event *create_event(struct perf_event *perf, struct uncore_die *die, int id)
+{
+	struct uncore_type *type = to_uncore_pmu(perf->pmu)->type;
+	struct uncore_event *event;
+	unsigned int nr_boxes;
+	int flawed = id;
+	const char *flaw;
+
+	flaw = id == UNCORE_ALL_BOXES ? uncore_sum_flaw(die, type, &flawed) :
+					uncore_box_flaw(die, type, id);
+	if (flaw && flawed == UNCORE_ALL_BOXES)
+		return ERR_PTR(uncore_refuse(perf, -EIO, "die %u: %s", die->id, flaw));
+	if (flaw)
+		return ERR_PTR(uncore_refuse(perf, -EIO, "die %u, box %d: %s", die->id, flawed, flaw));
+
+	nr_boxes = uncore_list_boxes(die, type, id, NULL);
+	if (!nr_boxes)
+		return ERR_PTR(uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id));
+
+	event = kzalloc(struct_size(event, boxes, nr_boxes) +
+			ARRAY_SIZE(event->encoding.requests) * nr_boxes * sizeof(*event->counters),
+			GFP_KERNEL_ACCOUNT);
+	if (!event)
+		return ERR_PTR(-ENOMEM);
+
+	event->perf = perf;
+	event->die = die;
+	event->nr_boxes = uncore_list_boxes(die, type, id, event->boxes);
+	event->counters = (void *)(event->boxes + nr_boxes);
+	event->pid = task_tgid_nr(current);
+	get_task_comm(event->comm, current);
+	INIT_LIST_HEAD(&event->pending_node);
+	return event;
+}
+
+/* The events that are in the new one's group already, leader first. */
+static int for_group(struct uncore_event *event, void *data,
+		     int (*visit)(struct uncore_event *event, struct perf_event *member, void *data))
+{
+	struct perf_event *leader = event->perf->group_leader, *sibling;
+	int result;
+
+	if (leader == event->perf)
+		return 0;
+	result = visit(event, leader, data);
+	for_each_sibling_event(sibling, leader)
+		result = result ?: visit(event, sibling, data);
+	return result;
+}
+
+static int check_member(struct uncore_event *event, struct perf_event *member, void *data)
+{
+	if (member->pmu == event->perf->pmu || is_software_event(member))
+		return 0;
+	return uncore_refuse(event->perf, -EINVAL, "a group cannot also hold events of %s",
+			     member->pmu->name);
+}
+
+/* @member, if it is one of ours and counts on @box. */
+static struct uncore_event *member_on(struct uncore_event *event, struct perf_event *member,
+				      struct uncore_box *box)
+{
+	struct uncore_event *other = member->pmu_private;
+
+	if (member->pmu != event->perf->pmu || other->die != event->die)
+		return NULL;
+	return other->nr_boxes > 1 || other->boxes[0] == box ? other : NULL;
+}
+
+/* A watcher holds the watched event's counter too, so that nothing else can get counter 0. */
+static int watch_member(struct uncore_event *event, struct perf_event *member, void *data)
+{
+	struct uncore_event *other = member_on(event, member, event->boxes[0]);
+
+	if (!other || other->nr_boxes < event->nr_boxes ||
+	    other->encoding.requests[0].counters != BIT(0))
+		return 0;
+	event->encoding.requests[event->encoding.nr_requests++] = other->encoding.requests[0];
+	return 1;
+}
+
+/* What a group would ask of one box. */
+struct trial {
+	struct uncore_box *box;
+	const struct uncore_request *requests[UNCORE_COUNTERS];
+	struct uncore_claim claims[UNCORE_COUNTERS];
+	unsigned int nr;
+};
+
+static int try_request(struct perf_event *perf, struct trial *trial,
+		       const struct uncore_request *request)
+{
+	struct uncore_box *box = trial->box;
+	u32 allowed = request->counters & box->slot_mask;
+	unsigned int i, word;
+
+	if (upper_32_bits(request->control) && !box->wide_controls)
+		return uncore_refuse(perf, -EINVAL, "bit %lu of config is reserved: controls have 32 bits",
+				     32 + __ffs(upper_32_bits(request->control)));
+
+	if ((request->filter_fields[0] | request->filter_fields[1]) && box->filter_io.removed)
+		return uncore_refuse(perf, -EIO, "die %u, box %d: the BIOS hides its filters' PCI function",
+				     box->die->id, box->id);
+
+	for (i = 0; i < trial->nr; i++) {
+		if (uncore_requests_equal(request, trial->requests[i]))
+			return 0;
+		for (word = 0; word < ARRAY_SIZE(request->filter); word++) {
+			u64 clash = uncore_filter_clash(request, trial->requests[i], word);
+
+			if (clash)
+				return uncore_refuse(perf, -EINVAL,
+						     "%s clashes with that of event %#llx in the group",
+						     uncore_term_name(&box->type->unit,
+								      UNCORE_CONFIG1 + word, clash),
+						     trial->requests[i]->control);
+		}
+	}
+
+	if (trial->nr < UNCORE_COUNTERS) {
+		trial->requests[trial->nr] = request;
+		trial->claims[trial->nr++] = (struct uncore_claim){ allowed, UNCORE_NOWHERE };
+		if (uncore_assign(trial->claims, trial->nr))
+			return 0;
+	}
+	return uncore_refuse(perf, -EINVAL, "it needs one of counters %32pbl, and the group takes them",
+			     &(unsigned long){ allowed });
+}
+
+static int try_event(struct perf_event *perf, struct trial *trial, struct uncore_event *event)
+{
+	unsigned int i;
+	int error = 0;
+
+	for (i = 0; !error && i < event->encoding.nr_requests; i++)
+		error = try_request(perf, trial, &event->encoding.requests[i]);
+	return error;
+}
+
+static int try_member(struct uncore_event *event, struct perf_event *member, void *data)
+{
+	struct trial *trial = data;
+	struct uncore_event *other = member_on(event, member, trial->box);
+
+	return other ? try_event(event->perf, trial, other) : 0;
+}
+
+static int narrows_sum(struct uncore_event *event, struct perf_event *member, void *data)
+{
+	struct uncore_event *other = member->pmu_private;
+
+	return member->pmu == event->perf->pmu && other->nr_boxes < event->nr_boxes;
+}
+
+static bool boxes_alike(const struct uncore_box *a, const struct uncore_box *b)
+{
+	return a->slot_mask == b->slot_mask && a->wide_controls == b->wide_controls &&
+	       a->filter_io.removed == b->filter_io.removed;
+}
+
+/* The group must fit each of the event's boxes when nothing else counts there. */
+static int validate_group(struct uncore_event *event)
+{
+	bool uneven = for_group(event, NULL, narrows_sum);
+	int error = for_group(event, NULL, check_member);
+	struct trial trial;
+	unsigned int i;
+
+	if (!error && event->encoding.watches_counter0 && !for_group(event, NULL, watch_member))
+		return uncore_refuse(event->perf, -EINVAL,
+				     "it watches counter 0: put it in a group, after an event of counter 0");
+
+	for (i = 0; !error && i < event->nr_boxes; i++) {
+		if (i && !uneven && boxes_alike(event->boxes[i], trial.box))
+			continue;
+		trial.box = event->boxes[i];
+		trial.nr = 0;
+		error = for_group(event, &trial, try_member) ?: try_event(event->perf, &trial, event);
+	}
+	return error;
+}
+
+static void destroy_event(struct perf_event *perf)
+{
+	struct uncore_event *event = perf->pmu_private;
+	unsigned long flags;
+
+	mutex_lock(&uncore_events_mutex);
+	flags = uncore_lock(event->die);
+	list_del(&event->node);
+	uncore_unlock(event->die, flags);
+	mutex_unlock(&uncore_events_mutex);
+	kfree(event);
+}
+
+/* The choice of CPU and the listing are one step, so that hotplug sees both or neither. */
+static bool publish(struct uncore_event *event)
+{
+	struct uncore_die *die = event->die;
+	unsigned long flags = uncore_lock(die);
+	bool served = die->cpu >= 0;
+
+	if (served) {
+		event->perf->cpu = die->cpu;
+		event->perf->pmu_private = event;
+		list_add_tail_rcu(&event->node, &die->events);
+	}
+	uncore_unlock(die, flags);
+	return served;
+}
+
+int uncore_event_init(struct perf_event *perf)
+{
+	struct uncore_encoding encoding;
+	struct uncore_event *event;
+	struct uncore_die *die;
+	int id, error;
+
+	if (perf->attr.type != perf->pmu->type)
+		return -ENOENT;
+	error = check_attributes(perf) ?: encode(perf, &encoding, &id);
+	if (error)
+		return error;
+
+	die = cpu_online(perf->cpu) ? uncore_die_of(perf->cpu) : NULL;
+	/* Pairs with the release in uncore_cpu_online(): the die's boxes are final. */
+	if (!die || !smp_load_acquire(&die->probed))
+		return uncore_refuse(perf, -ENODEV, "CPU %d is offline", perf->cpu);
+
+	event = create_event(perf, die, id);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	event->encoding = encoding;
+	event->nr_summed = encoding.nr_requests * event->nr_boxes;
+	error = validate_group(event);
+	event->nr_counters = event->encoding.nr_requests * event->nr_boxes;
+	if (!error && !publish(event))
+		error = uncore_refuse(perf, -ENODEV, "die %u has no CPU online", die->id);
+	if (error) {
+		kfree(event);
+		return error;
+	}
+
+	/* Any CPU of the package may then read it, which is the wrong one for another die's MSRs. */
+	if (topology_max_dies_per_package() == 1 || event->boxes[0]->io.space != UNCORE_SPACE_MSR)
+		perf->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
+	perf->destroy = destroy_event;
+	return 0;
+}

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Registers a PMU for each box, under the in-tree driver's name, and a sum PMU for each type. */
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "attributes.h"
+#include "uncore.h"
+
+/*
+ * Before Linux 6.6, perf reads every event file of every PMU whatever it is
+ * asked to do. Box PMUs list all events where the machine, or else the type,
+ * has no more files than this.
+ */
+#define CHEAP_MACHINE	3000
+#define CHEAP_TYPE	100
+
+static bool list_all;
+module_param(list_all, bool, 0444);
+MODULE_PARM_DESC(list_all, "List every event on every box PMU, even where that slows perf down");
+
+static LIST_HEAD(pmus);
+
+/* The in-tree driver leaves the number off where a platform, or its table, has one box. */
+static bool is_numbered(const struct uncore_type *type, int id)
+{
+	if (type->unit.finder == UNCORE_IN_PCI)
+		return type->unit.functions[1].device;
+	return type->nr_ids > 1 || (id && type->unit.finder != UNCORE_IN_TABLE);
+}
+
+void uncore_box_name(const struct uncore_type *type, int id, char *name, size_t size)
+{
+	const char *stem = id == UNCORE_ALL_BOXES ? "uncore_sum" : "uncore";
+	const char *unit = type->unit.name;
+	int length = scnprintf(name, size, "%s%s%s", stem, *unit ? "_" : "", unit);
+
+	if (id != UNCORE_ALL_BOXES && is_numbered(type, id))
+		scnprintf(name + length, size - length, "_%d", id);
+}
+
+static ssize_t cpumask_show(struct device *dev, struct device_attribute *attribute, char *page)
+{
+	struct uncore_die *die;
+	cpumask_var_t cpus;
+	ssize_t length;
+
+	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
+		return -ENOMEM;
+	uncore_for_each_die(die) {
+		int cpu = READ_ONCE(die->cpu);
+
+		if (cpu >= 0 && uncore_pmu_covers(uncore_pmu_of(dev), die))
+			cpumask_set_cpu(cpu, cpus);
+	}
+	length = sysfs_emit(page, "%*pbl\n", cpumask_pr_args(cpus));
+	free_cpumask_var(cpus);
+	return length;
+}
+static DEVICE_ATTR_RO(cpumask);
+
+static ssize_t alias_show(struct device *dev, struct device_attribute *attribute, char *page)
+{
+	struct uncore_pmu *pmu = uncore_pmu_of(dev);
+
+	if (!is_numbered(pmu->type, pmu->id))
+		return sysfs_emit(page, "uncore_type_%u\n", pmu->type->unit.table_type);
+	return sysfs_emit(page, "uncore_type_%u_%d\n", pmu->type->unit.table_type, pmu->id);
+}
+static DEVICE_ATTR_RO(alias);
+
+static struct attribute *pmu_attributes[] = { &dev_attr_cpumask.attr, &dev_attr_alias.attr, NULL };
+
+static umode_t pmu_attribute_is_visible(struct kobject *kobj, struct attribute *attribute, int n)
+{
+	struct uncore_pmu *pmu = uncore_pmu_of(kobj_to_dev(kobj));
+	bool has_alias = pmu->id != UNCORE_ALL_BOXES && uncore_type_is_listed(pmu->type) &&
+			 !pmu->type->unknown;
+
+	return attribute != &dev_attr_alias.attr || has_alias ? attribute->mode : 0;
+}
+
+static const struct attribute_group pmu_group = {
+	.attrs = pmu_attributes,
+	.is_visible = pmu_attribute_is_visible,
+};
+
+/* Nothing touches the hardware between pmu_disable and pmu_enable, so there is no freezing. */
+static void uncore_pmu_disable(struct pmu *pmu)
+{
+}
+
+/* The core stops and starts events only to throttle a sampling leader. Counting goes on. */
+static void uncore_event_keep_counting(struct perf_event *perf, int flags)
+{
+}
+
+static int __init register_pmu(struct uncore_type *type, int id)
+{
+	bool sum = id == UNCORE_ALL_BOXES;
+	const struct attribute_group *events = sum ? &type->sum_events : &type->box_events;
+	const struct attribute_group **group;
+	struct uncore_pmu *pmu;
+	unsigned int die;
+	int error;
+
+	pmu = kzalloc(struct_size(pmu, pending, uncore_machine.nr_dies), GFP_KERNEL);
+	if (!pmu)
+		return -ENOMEM;
+	pmu->type = type;
+	pmu->id = id;
+	uncore_box_name(type, id, pmu->name, sizeof(pmu->name));
+	for (die = 0; die < uncore_machine.nr_dies; die++)
+		INIT_LIST_HEAD(&pmu->pending[die]);
+
+	group = pmu->groups;
+	*group++ = &pmu_group;
+	*group++ = &uncore_status_group;
+	*group++ = sum ? &type->sum_formats : &type->box_formats;
+	if (events->attrs)
+		*group++ = events;
+	if (type->unit.map && !sum)
+		*group++ = &uncore_map_group;
+
+	pmu->pmu = (struct pmu){
+		.module = THIS_MODULE,
+		.attr_groups = pmu->groups,
+		.task_ctx_nr = perf_invalid_context,
+		.capabilities = PERF_PMU_CAP_NO_EXCLUDE | PERF_PMU_CAP_NO_INTERRUPT,
+		.event_init = uncore_event_init,
+		.pmu_disable = uncore_pmu_disable,
+		.pmu_enable = uncore_pmu_enable,
+		.add = uncore_event_add,
+		.del = uncore_event_del,
+		.start = uncore_event_keep_counting,
+		.stop = uncore_event_keep_counting,
+		.read = uncore_event_read,
+	};
+
+	error = perf_pmu_register(&pmu->pmu, pmu->name, -1);
+	if (error)
+		kfree(pmu);
+	else
+		list_add(&pmu->node, &pmus);
+	return error;
+}
+
+static unsigned int __init cost_of_listing(const struct uncore_catalogue *catalogue,
+					   const struct uncore_type *type)
+{
+	return type->unknown ? 0 : type->nr_ids * catalogue->sections[type->index].nr_events;
+}
+
+static int __init create_folders(const struct uncore_catalogue *catalogue,
+				 struct uncore_type *type, bool all_on_boxes)
+{
+	struct uncore_format nth_box = uncore_nth_box_format(&type->unit);
+	struct uncore_selection on_boxes = { .catalogue = catalogue, .suffix = "" };
+	struct uncore_selection on_sum = { .catalogue = catalogue, .suffix = ".sum" };
+	int error;
+
+	error = uncore_formats_create(&type->box_formats, &type->unit, NULL) ?:
+		uncore_formats_create(&type->sum_formats, &type->unit, &nth_box);
+	if (error || type->unknown)
+		return error;
+
+	on_boxes.section = &catalogue->sections[type->index];
+	on_boxes.listings = BIT(UNCORE_COMMON) | (all_on_boxes ? BIT(UNCORE_PUBLISHED) : 0);
+	on_sum.section = on_boxes.section;
+	on_sum.listings = BIT(UNCORE_COMMON) | BIT(UNCORE_PUBLISHED) | BIT(UNCORE_PORTABLE);
+	return uncore_events_create(&type->box_events, &on_boxes) ?:
+	       uncore_events_create(&type->sum_events, &on_sum);
+}
+
+int __init uncore_pmus_register(const struct uncore_catalogue *catalogue)
+{
+	int error = uncore_maps_create();
+	struct uncore_type *type;
+	unsigned long id, cost = 0;
+	void *entry;
+
+	uncore_for_each_type(type)
+		cost += cost_of_listing(catalogue, type);
+
+	uncore_for_each_type(type) {
+		if (!type->nr_ids)
+			continue;
+		error = error ?: create_folders(catalogue, type, list_all || cost <= CHEAP_MACHINE ||
+						cost_of_listing(catalogue, type) <= CHEAP_TYPE);
+		xa_for_each(&type->ids, id, entry)
+			error = error ?: register_pmu(type, id);
+		error = error ?: register_pmu(type, UNCORE_ALL_BOXES);
+	}
+
+	if (error)
+		uncore_pmus_unregister();
+	return error;
+}
+
+void uncore_pmus_unregister(void)
+{
+	struct uncore_pmu *pmu, *next;
+
+	list_for_each_entry_safe(pmu, next, &pmus, node) {
+		perf_pmu_unregister(&pmu->pmu);
+		kfree(pmu);
+	}
+	uncore_maps_free();
+}

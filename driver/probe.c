@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the boxes of a die that the platform's description locates. Runs on that die. */
+#include "uncore.h"
+
+#define MC_BASE		0xd0
+#define MC_BASE_MASK	GENMASK(28, 0)
+#define MC_BASE_SHIFT	23
+#define MC_WINDOW(mc)	(0xd8 + 4 * (mc))
+#define MC_WINDOW_MASK	GENMASK(10, 0)
+#define MC_WINDOW_SHIFT	12
+#define MC_BOX_SIZE	0x4000
+
+#define NO_FUNCTION	"its PCI function is absent: hidden by the BIOS, or not fitted"
+
+static unsigned int series_length(const struct uncore_series *series)
+{
+	unsigned int i, length = 0;
+
+	for (i = 0; i < ARRAY_SIZE(series->run); i++)
+		length += series->run[i].count;
+	return length;
+}
+
+static u32 series_at(const struct uncore_series *series, unsigned int index)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(series->run) - 1 && index >= series->run[i].count; i++)
+		index -= series->run[i].count;
+	return series->run[i].first + index * series->run[i].step;
+}
+
+/* In the MSRs, or in the window of one memory controller. */
+static unsigned int boxes_in_series(const struct uncore_unit *unit)
+{
+	return series_length(unit->banks[0].count ? &unit->banks[0].boxes : &unit->boxes);
+}
+
+static unsigned int boxes_described(const struct uncore_unit *unit)
+{
+	const struct uncore_function *function;
+	unsigned int nr = 0;
+
+	if (unit->finder == UNCORE_IN_MC_WINDOW)
+		return boxes_in_series(unit) * uncore_machine.platform.memory_controllers;
+	uncore_for_each(function, unit->functions, device)
+		nr++;
+	return nr ?: boxes_in_series(unit);
+}
+
+static int lay_out_described(struct uncore_box *box)
+{
+	const struct uncore_unit *unit = &box->type->unit;
+	unsigned int i, nr = unit->counters;
+	const struct uncore_bank *bank;
+	struct uncore_slot *slot;
+	int error;
+
+	uncore_for_each(bank, unit->banks, count)
+		nr += bank->count;
+	error = uncore_box_lay_out(box, GENMASK(nr - 1, 0), unit->width, unit->control_step);
+	if (error)
+		return error;
+
+	slot = box->slots;
+	for (i = 0; i < unit->counters; i++, slot++) {
+		slot->control = unit->control + i * unit->control_step;
+		slot->value = series_at(&unit->values, i);
+	}
+	uncore_for_each(bank, unit->banks, count)
+		for (i = 0; i < bank->count; i++, slot++)
+			slot->value = series_at(&bank->boxes, box->id % boxes_in_series(unit)) +
+				      i * bank->step;
+	return 0;
+}
+
+/* Each locate_*() returns the box's state so far, and says why unless that is "works". */
+static enum uncore_box_state locate_in_msrs(struct uncore_box *box, const char **flaw)
+{
+	box->io.space = UNCORE_SPACE_MSR;
+	box->io.base = series_at(&box->type->unit.boxes, box->id);
+	box->filter_io = box->io;
+	return UNCORE_BOX_WORKS;
+}
+
+static enum uncore_box_state locate_in_pci(struct uncore_box *box, const char **flaw)
+{
+	const struct uncore_function *function = &box->type->unit.functions[box->id];
+
+	box->io.space = UNCORE_SPACE_PCI;
+	box->io.pci = uncore_find_function(box->die, function->device, function->devfn);
+	box->filter_io = box->io;
+	if (function->filter_device)
+		box->filter_io.pci = uncore_find_function(box->die, function->filter_device, 0);
+	box->filter_io.removed = !box->filter_io.pci;
+	if (box->io.pci)
+		return UNCORE_BOX_WORKS;
+
+	if (!box->filter_io.pci) {
+		*flaw = NO_FUNCTION;
+		return UNCORE_BOX_ABSENT;
+	}
+	*flaw = "its PCI function is hidden by the BIOS, though its filters show";
+	return UNCORE_BOX_BROKEN;
+}
+
+static enum uncore_box_state locate_in_window(struct uncore_box *box, const char **flaw)
+{
+	const struct uncore_unit *unit = &box->type->unit;
+	unsigned int channels = boxes_in_series(unit);
+	u32 base = 0, window = 0;
+	struct pci_dev *pci;
+
+	pci = uncore_find_function(box->die, uncore_machine.platform.mc_device, 0);
+	if (pci) {
+		pci_read_config_dword(pci, MC_BASE, &base);
+		pci_read_config_dword(pci, MC_WINDOW(box->id / channels), &window);
+		pci_dev_put(pci);
+	}
+	if (!base || base == U32_MAX || window == U32_MAX) {
+		*flaw = pci ? "its memory controller has no register window" : NO_FUNCTION;
+		return UNCORE_BOX_ABSENT;
+	}
+
+	if (uncore_box_map(box, ((base & MC_BASE_MASK) << MC_BASE_SHIFT |
+				 (window & MC_WINDOW_MASK) << MC_WINDOW_SHIFT) +
+			   series_at(&unit->boxes, box->id % channels), MC_BOX_SIZE))
+		return UNCORE_BOX_WORKS;
+	*flaw = UNCORE_UNMAPPABLE;
+	return UNCORE_BOX_BROKEN;
+}
+
+/* What it means that a box does not answer. */
+enum silence {
+	IS_BROKEN,
+	IS_ABSENT,
+	IS_NO_BOX,
+};
+
+/* Returns 1 if the die has the box, 0 if not, or an error. */
+static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id, enum silence silence)
+{
+	static enum uncore_box_state (*const locate[])(struct uncore_box *, const char **) = {
+		[UNCORE_IN_MSRS] = locate_in_msrs,
+		[UNCORE_IN_PCI] = locate_in_pci,
+		[UNCORE_IN_MC_WINDOW] = locate_in_window,
+	};
+	struct uncore_box *box = uncore_box_new(die, type, id);
+	enum uncore_box_state state;
+	const char *flaw = NULL;
+
+	if (!box)
+		return -ENOMEM;
+	state = locate[type->unit.finder](box, &flaw);
+	if (state == UNCORE_BOX_WORKS) {
+		if (lay_out_described(box)) {
+			uncore_box_discard(box);
+			return -ENOMEM;
+		}
+		flaw = uncore_box_test(box);
+		if (flaw && silence == IS_NO_BOX) {
+			uncore_box_discard(box);
+			return 0;
+		}
+		if (flaw)
+			state = silence == IS_ABSENT ? UNCORE_BOX_ABSENT : UNCORE_BOX_BROKEN;
+	}
+	return uncore_box_enlist(box, state, flaw) ?: state != UNCORE_BOX_ABSENT;
+}
+
+static bool read_capid(struct uncore_die *die, const struct uncore_census *census, u64 *bits)
+{
+	struct uncore_io io = {
+		.space = UNCORE_SPACE_PCI,
+		.pci = uncore_find_function(die, census->device, 0),
+	};
+	bool known = io.pci && !uncore_read(&io, census->address, true, bits) && *bits != U64_MAX;
+
+	uncore_io_release(&io);
+	if (known)
+		*bits &= census->mask;
+	return known;
+}
+
+/* The die has at least @least boxes of the unit, and at most the number returned. */
+static unsigned int take_census(struct uncore_die *die, const struct uncore_unit *unit,
+				unsigned int *least)
+{
+	unsigned int described = boxes_described(unit);
+	u64 bits;
+
+	*least = described;
+	switch (unit->census.kind) {
+	case UNCORE_ONE_PER_CORE:
+		*least = topology_num_cores_per_package();
+		return described;
+	case UNCORE_CAPID_BITS:
+	case UNCORE_CAPID_CLEAR:
+		if (!read_capid(die, &unit->census, &bits)) {
+			*least = 0;
+			return described;
+		}
+		if (unit->census.kind == UNCORE_CAPID_BITS)
+			return min_t(unsigned int, hweight64(bits), described);
+		return bits ? described : unit->census.fewer;
+	default:
+		return described;
+	}
+}
+
+static bool table_has_partner(struct uncore_die *die, const struct uncore_unit *unit, u16 id)
+{
+	struct uncore_type *partner;
+	unsigned int i;
+
+	uncore_for_each_type(partner) {
+		if (!uncore_type_is_listed(partner) || partner->unit.table_type != unit->table_type)
+			continue;
+		for (i = 0; i < unit->census.fewer; i++)
+			if (uncore_box_find(die, partner, id * unit->census.fewer + i))
+				return true;
+	}
+	return false;
+}
+
+/* From the last box down: where one answers, all before it must be there. */
+static int probe_type(struct uncore_die *die, struct uncore_type *type)
+{
+	const struct uncore_unit *unit = &type->unit;
+	unsigned int least, id = take_census(die, unit, &least);
+	int found;
+
+	while (id--) {
+		if (unit->census.kind == UNCORE_PER_TABLE_BOX && !table_has_partner(die, unit, id))
+			continue;
+		found = probe_box(die, type, id, unit->census.kind == UNCORE_THOSE_ANSWERING ?
+				  IS_ABSENT : id < least ? IS_BROKEN : IS_NO_BOX);
+		if (found < 0)
+			return found;
+		if (found)
+			least = max(least, id);
+	}
+	return 0;
+}
+
+int uncore_probe_die(struct uncore_die *die)
+{
+	struct uncore_type *type;
+	int error = 0;
+
+	if (uncore_machine.platform.has_table)
+		error = uncore_probe_tables(die);
+	uncore_for_each_type(type)
+		if (!error && type->unit.finder != UNCORE_IN_TABLE)
+			error = probe_type(die, type);
+	uncore_probe_maps(die);
+	return error;
+}

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Register access in MSRs, memory and PCI configuration space. No access can oops. */
+#include <linux/io.h>
+#include <asm/msr.h>
+
+#include "registers.h"
+
+#define TEAR_RETRIES	4
+
+static int read_half(const struct uncore_io *io, int offset, u32 *value)
+{
+	if (io->space == UNCORE_SPACE_MEMORY) {
+		*value = readl(io->memory + offset);
+		return 0;
+	}
+	return io->removed || pci_read_config_dword(io->pci, io->base + offset, value);
+}
+
+static int write_half(const struct uncore_io *io, int offset, u32 value)
+{
+	if (io->space == UNCORE_SPACE_MEMORY) {
+		writel(value, io->memory + offset);
+		return 0;
+	}
+	return io->removed || pci_write_config_dword(io->pci, io->base + offset, value);
+}
+
+int uncore_read(const struct uncore_io *io, int offset, bool wide, u64 *value)
+{
+	u32 low, high = 0;
+
+	if (io->space == UNCORE_SPACE_MSR)
+		return rdmsrq_safe(io->base + offset, value);
+	if (read_half(io, offset, &low) || (wide && read_half(io, offset + 4, &high)))
+		return -EIO;
+	*value = (u64)high << 32 | low;
+	return 0;
+}
+
+/* The lower half of a control starts the counter, so it goes last. */
+int uncore_write(const struct uncore_io *io, int offset, bool wide, u64 value)
+{
+	if (io->space == UNCORE_SPACE_MSR)
+		return wrmsrq_safe(io->base + offset, value);
+	return (wide && write_half(io, offset + 4, upper_32_bits(value))) ||
+	       write_half(io, offset, lower_32_bits(value));
+}
+
+/*
+ * The lower half belongs to the upper if that was the same before and after.
+ * The previous reading serves as "before", which usually saves an access.
+ */
+static int read_split(const struct uncore_io *io, int offset, u64 previous, u64 *value)
+{
+	u32 before = upper_32_bits(previous);
+	int tries;
+
+	for (tries = 0; tries < TEAR_RETRIES; tries++) {
+		if (uncore_read(io, offset, true, value))
+			break;
+		if (upper_32_bits(*value) == before)
+			return 0;
+		before = upper_32_bits(*value);
+	}
+	return -EIO;
+}
+
+/* Reads a counter that may carry meanwhile. */
+int uncore_read_running(const struct uncore_io *io, int offset, u64 previous, u64 *value)
+{
+	if (io->space == UNCORE_SPACE_MSR)
+		return rdmsrq_safe(io->base + offset, value);
+	if (io->space == UNCORE_SPACE_PCI)
+		return read_split(io, offset, previous, value);
+	*value = readq(io->memory + offset);
+	return 0;
+}
+
+void uncore_io_release(struct uncore_io *io)
+{
+	if (io->memory)
+		iounmap(io->memory);
+	pci_dev_put(io->pci);
+}

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds a die's discovery tables, and the boxes that they list. Runs on that die. */
+#include <linux/io.h>
+#include <asm/msr.h>
+
+#include "uncore.h"
+
+#define TABLE_DEVICE	0x09a7
+#define DVSEC_ENTRY	0x8
+#define DVSEC_PMON	1
+#define DVSEC_BAR	0xc
+/* 1,023 units of the largest stride fit in this. */
+#define MAX_TABLE_SIZE	SZ_2M
+
+/* What is kept while one die's tables are read. */
+struct survey {
+	struct uncore_die *die;
+	struct uncore_global *global;
+	struct xarray addresses;	/* of the boxes so far, to catch one that is listed twice */
+};
+
+/* The number of the BAR that holds the function's table, or -1 if it has none. */
+static int table_bar(struct pci_dev *pci)
+{
+	u32 entry, bar;
+	int at = 0;
+
+	while ((at = pci_find_next_ext_capability(pci, at, PCI_EXT_CAP_ID_DVSEC)))
+		if (!pci_read_config_dword(pci, at + DVSEC_ENTRY, &entry) &&
+		    (entry & U16_MAX) == DVSEC_PMON &&
+		    !pci_read_config_dword(pci, at + DVSEC_BAR, &bar))
+			return min_t(u32, bar, PCI_STD_NUM_BARS);
+	return -1;
+}
+
+/* A CPU that is not described may keep its table in any Intel function. */
+#define for_each_table_function(pci) \
+	uncore_for_each_function(pci, uncore_machine.generic ? PCI_ANY_ID : TABLE_DEVICE) \
+		if (table_bar(pci) < 0) {} else
+
+static u32 address_of(struct pci_dev *pci)
+{
+	return pci_domain_nr(pci->bus) << 16 | pci_dev_id(pci);
+}
+
+static bool table_on_die(struct pci_dev *pci, struct uncore_die *die)
+{
+	unsigned int position = 0, total = 0;
+	struct pci_dev *other;
+
+	for_each_table_function(other) {
+		position += address_of(other) < address_of(pci);
+		total++;
+	}
+	return uncore_function_on_die(pci, die, position, total);
+}
+
+static const char *locate_listed(struct uncore_box *box, const struct uncore_table_unit *entry)
+{
+	struct uncore_io *io = &box->io;
+
+	if (entry->space == UNCORE_SPACE_MEMORY)
+		return uncore_box_map(box, entry->address, entry->extent) ? NULL : UNCORE_UNMAPPABLE;
+
+	io->space = entry->space;
+	io->base = entry->address;
+	if (entry->space == UNCORE_SPACE_MSR) {
+		box->filter_io = *io;
+		return NULL;
+	}
+
+	io->pci = pci_get_domain_bus_and_slot(entry->segment, entry->bus, entry->devfn);
+	if (!io->pci)
+		return "its PCI function is absent: hidden by the BIOS, or the table is wrong";
+	if (io->pci->vendor != PCI_VENDOR_ID_INTEL ||
+	    entry->address + entry->extent > io->pci->cfg_size)
+		return "its table entry points at a PCI function that cannot hold it";
+	return NULL;
+}
+
+static int lay_out_listed(struct uncore_box *box, const struct uncore_table_unit *entry)
+{
+	int i, error;
+
+	error = uncore_box_lay_out(box, GENMASK(entry->counters - 1, 0), entry->width,
+				   entry->control_step);
+	for (i = 0; !error && i < entry->counters; i++) {
+		box->slots[i].control = entry->control + i * entry->control_step;
+		box->slots[i].value = entry->value + i * entry->value_step;
+	}
+	return error;
+}
+
+static void condemn(struct uncore_box *box, const char *flaw)
+{
+	box->state = UNCORE_BOX_BROKEN;
+	box->flaw = box->flaw ?: flaw;
+}
+
+static int add_box(struct survey *survey, struct uncore_type *type,
+		   const struct uncore_table_unit *entry, u64 address)
+{
+	struct uncore_box *namesake = uncore_box_find(survey->die, type, entry->id);
+	unsigned long place = address << 2 | entry->space;
+	struct uncore_box *box, *twin = xa_load(&survey->addresses, place);
+	const char *flaw = entry->flaw;
+	int error = 0;
+
+	if (namesake) {
+		if (namesake != twin)
+			condemn(namesake, "the table gives its id to two boxes");
+		return 0;
+	}
+	if (twin) {
+		flaw = "the table gives its address to two boxes";
+		condemn(twin, flaw);
+	}
+
+	box = uncore_box_new(survey->die, type, entry->id);
+	if (!box)
+		return -ENOMEM;
+	box->global = survey->global;
+	flaw = flaw ?: locate_listed(box, entry);
+	if (!flaw)
+		error = lay_out_listed(box, entry) ?:
+			xa_err(xa_store(&survey->addresses, place, box, GFP_KERNEL));
+	if (error) {
+		uncore_box_discard(box);
+		return error;
+	}
+
+	flaw = flaw ?: uncore_box_test(box);
+	return uncore_box_enlist(box, flaw ? UNCORE_BOX_BROKEN : UNCORE_BOX_WORKS, flaw);
+}
+
+/* Where an MSR knows the number of boxes, it overrules the table. 0 if none does. */
+static unsigned int boxes_fitted(const struct uncore_type *type)
+{
+	u64 fitted;
+
+	if (type->unit.census.kind != UNCORE_MSR_VALUE ||
+	    rdmsrq_safe(type->unit.census.address, &fitted) || fitted > U8_MAX)
+		return 0;
+	return fitted;
+}
+
+static int add_entry(struct survey *survey, const u64 *words)
+{
+	struct uncore_table_unit entry;
+	struct uncore_type *type;
+	unsigned int fitted;
+
+	if (!uncore_parse_identity(words, &entry))
+		return 0;
+	type = uncore_type_in_table(entry.type);
+	if (IS_ERR_OR_NULL(type))
+		return PTR_ERR_OR_ZERO(type);
+	if (type->unit.finder != UNCORE_IN_TABLE) {
+		pr_info_once("finding UPI and M3UPI boxes by PCI id: some firmware lists them wrongly\n");
+		return 0;
+	}
+
+	fitted = boxes_fitted(type);
+	if (fitted && uncore_list_boxes(survey->die, type, UNCORE_ALL_BOXES, NULL) >= fitted) {
+		pr_info_once("the table lists more than the %u %s boxes that there are\n", fitted,
+			     type->unit.name);
+		return 0;
+	}
+
+	uncore_parse_layout(words, &type->unit, &entry);
+	return add_box(survey, type, &entry, words[1]);
+}
+
+static int read_table(struct survey *survey, void __iomem *table, size_t size)
+{
+	struct uncore_die *die = survey->die;
+	struct uncore_table_header header;
+	u64 words[UNCORE_ENTRY_WORDS];
+	int i, error = 0;
+
+	memcpy_fromio(words, table, sizeof(words));
+	if (!uncore_parse_header(words, size, &header) || die->nr_tables == UNCORE_MAX_TABLES) {
+		die->table_flaw = "a discovery table has an absurd header";
+		return 0;
+	}
+	if (header.truncated)
+		die->table_flaw = "a discovery table is cut short";
+
+	die->globals[die->nr_tables].io.base = header.global_control;
+	survey->global = header.global_control ? &die->globals[die->nr_tables] : NULL;
+	die->nr_tables++;
+
+	for (i = 0; !error && i < header.nr_units; i++) {
+		memcpy_fromio(words, table + (i + 1) * header.stride, sizeof(words));
+		error = add_entry(survey, words);
+	}
+	return error;
+}
+
+static int map_table(struct survey *survey, struct pci_dev *pci)
+{
+	int bar = table_bar(pci), error;
+	void __iomem *table = NULL;
+	size_t size = 0;
+
+	if (bar >= 0 && bar < PCI_STD_NUM_BARS && pci_resource_flags(pci, bar) & IORESOURCE_MEM &&
+	    pci_resource_start(pci, bar))
+		size = min_t(u64, pci_resource_len(pci, bar), MAX_TABLE_SIZE);
+	if (size >= UNCORE_ENTRY_WORDS * sizeof(u64))
+		table = ioremap(pci_resource_start(pci, bar), size);
+	if (!table) {
+		survey->die->table_flaw = "a discovery table cannot be mapped";
+		return 0;
+	}
+
+	error = read_table(survey, table, size);
+	iounmap(table);
+	return error;
+}
+
+/* The table also may list too few, and a total must not pass over the rest. */
+static int add_unlisted(struct uncore_die *die, struct uncore_type *type)
+{
+	unsigned int nr = uncore_list_boxes(die, type, UNCORE_ALL_BOXES, NULL);
+	unsigned int fitted = boxes_fitted(type), id;
+	struct uncore_box *box;
+
+	for (id = 0; nr < fitted; id++) {
+		if (uncore_box_find(die, type, id))
+			continue;
+		box = uncore_box_new(die, type, id);
+		if (!box || uncore_box_enlist(box, UNCORE_BOX_BROKEN, "the table leaves it out"))
+			return -ENOMEM;
+		nr++;
+	}
+	return 0;
+}
+
+int uncore_probe_tables(struct uncore_die *die)
+{
+	struct survey survey = { .die = die };
+	struct uncore_type *type;
+	struct pci_dev *pci;
+	int error = 0;
+
+	xa_init(&survey.addresses);
+	for_each_table_function(pci)
+		if (!error && table_on_die(pci, die))
+			error = map_table(&survey, pci);
+	xa_destroy(&survey.addresses);
+
+	if (!die->nr_tables)
+		die->table_flaw = die->table_flaw ?: "no discovery table is known to be this die's";
+	uncore_machine.most_tables = max(uncore_machine.most_tables, die->nr_tables);
+
+	uncore_for_each_type(type)
+		error = error ?: add_unlisted(die, type);
+	return error;
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Which die a PCI function belongs to. NUMA nodes come second to the UBox:
+ * they may be off, split a die, or be missing from the buses of the uncore.
+ */
+#include "uncore.h"
+
+#define NODE_ID_BITS	3
+#define NODE_ID_MASK	GENMASK(NODE_ID_BITS - 1, 0)
+#define UBOX_MAP_SIZE	8
+
+/* A die's place in the order in which firmware numbers them. */
+static unsigned int position_of(const struct uncore_die *die)
+{
+	unsigned int per_package = topology_max_dies_per_package();
+
+	return topology_physical_package_id(die->cpu) * per_package +
+	       topology_die_id(die->cpu) % per_package;
+}
+
+static int position_in_map(struct pci_dev *ubox)
+{
+	const struct uncore_ubox *layout = &uncore_machine.platform.ubox;
+	u32 node_id, map;
+	int position;
+
+	if (pci_read_config_dword(ubox, layout->node_id, &node_id) ||
+	    pci_read_config_dword(ubox, layout->node_map, &map) || map == U32_MAX)
+		return -1;
+
+	for (position = 0; position < UBOX_MAP_SIZE; position++, map >>= NODE_ID_BITS)
+		if (!((map ^ node_id) & NODE_ID_MASK))
+			return position;
+	return -1;
+}
+
+/* From the nearest UBox on the side where the platform puts it. -1 if that does not tell. */
+static int position_by_ubox(struct pci_dev *pci)
+{
+	const struct uncore_ubox *layout = &uncore_machine.platform.ubox;
+	int position = -1, nearest = INT_MAX, nr_uboxes = 0;
+	struct pci_dev *ubox;
+
+	if (!layout->device)
+		return -1;
+
+	uncore_for_each_function(ubox, layout->device) {
+		int distance = (ubox->bus->number - pci->bus->number) * (layout->on_first_bus ? -1 : 1);
+
+		nr_uboxes++;
+		if (pci_domain_nr(ubox->bus) == pci_domain_nr(pci->bus) && distance >= 0 &&
+		    distance < nearest) {
+			nearest = distance;
+			position = position_in_map(ubox);
+		}
+	}
+	/* Larger machines use each node id more than once. */
+	return nr_uboxes <= UBOX_MAP_SIZE ? position : -1;
+}
+
+/* The die of all online CPUs in the function's node, if they have one. */
+static const struct uncore_die *die_by_node(struct pci_dev *pci)
+{
+	int node = pcibus_to_node(pci->bus), cpu;
+	const struct uncore_die *die = NULL;
+
+	if (node == NUMA_NO_NODE || num_possible_nodes() == 1)
+		return NULL;
+
+	for_each_cpu_and(cpu, cpumask_of_node(node), cpu_online_mask) {
+		if (die && uncore_die_of(cpu) != die)
+			return NULL;
+		die = uncore_die_of(cpu);
+	}
+	return die;
+}
+
+/*
+ * @pci is the function at @position among @total of its kind, by address. As a
+ * last resort that tells the die, since firmware deals out buses in order.
+ */
+bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
+			    unsigned int position, unsigned int total)
+{
+	unsigned int nr_dies = uncore_machine.nr_dies;
+	int by_ubox = position_by_ubox(pci);
+	const struct uncore_die *by_node;
+
+	if (by_ubox >= 0)
+		return by_ubox == position_of(die);
+	by_node = die_by_node(pci);
+	if (by_node)
+		return by_node == die;
+	if (nr_dies == 1)
+		return true;
+	return total && total % nr_dies == 0 && position / (total / nr_dies) == position_of(die);
+}
+
+/*
+ * Returns a reference, or NULL. @devfn is 0 where the id is enough. Two that
+ * fit mean that a UBox is hidden, and either could be another die's.
+ */
+struct pci_dev *uncore_find_function(const struct uncore_die *die, u16 device, u8 devfn)
+{
+	struct pci_dev *pci, *found = NULL;
+	unsigned int nr_found = 0;
+
+	uncore_for_each_function(pci, device)
+		if ((!devfn || pci->devfn == devfn) && uncore_function_on_die(pci, die, 0, 0) &&
+		    !nr_found++)
+			found = pci_dev_get(pci);
+	if (nr_found == 1)
+		return found;
+	pci_dev_put(found);
+	return NULL;
+}

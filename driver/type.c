@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The box types of the running machine: what stays of the tables after loading. */
+#include <linux/slab.h>
+
+#include "attributes.h"
+#include "uncore.h"
+
+static struct uncore_type *add_type(const struct uncore_unit *unit)
+{
+	struct list_head *types = &uncore_machine.types;
+	struct uncore_type *type = kzalloc(sizeof(*type), GFP_KERNEL);
+
+	if (!type)
+		return NULL;
+	if (!list_empty(types))
+		type->index = list_last_entry(types, struct uncore_type, node)->index + 1;
+	type->unit = *unit;
+	xa_init(&type->ids);
+	list_add_tail(&type->node, types);
+	return type;
+}
+
+/* A described type's index is that of its unit, and of its section in the catalogue. */
+int __init uncore_types_create(const struct uncore_catalogue *catalogue)
+{
+	unsigned int i;
+
+	for (i = 0; i < UNCORE_MAX_UNITS && catalogue->platform->units[i]; i++) {
+		const struct uncore_section *section = &catalogue->sections[i];
+		struct uncore_type *type = add_type(catalogue->platform->units[i]);
+
+		if (!type)
+			return -ENOMEM;
+		type->nr_constraints = section->nr_constraints;
+		type->constraints = kmemdup(catalogue->constraints + section->first_constraint,
+					    type->nr_constraints * sizeof(*type->constraints),
+					    GFP_KERNEL);
+		if (!type->constraints)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/*
+ * The type for a number in the discovery table. One that is not described is
+ * made up while the module loads; later there could be no PMU for it.
+ */
+struct uncore_type *uncore_type_in_table(u16 table_type)
+{
+	struct uncore_type *type;
+
+	uncore_for_each_type(type)
+		if (uncore_type_is_listed(type) && type->unit.table_type == table_type)
+			return type;
+	if (uncore_machine.loaded)
+		return NULL;
+
+	type = add_type(&uncore_unknown_unit);
+	if (!type)
+		return ERR_PTR(-ENOMEM);
+	type->unknown = true;
+	type->unit.table_type = table_type;
+	snprintf(type->unit.name, sizeof(type->unit.name), "type_%u", table_type);
+	return type;
+}
+
+void uncore_types_free(void)
+{
+	struct uncore_type *type, *next;
+
+	list_for_each_entry_safe(type, next, &uncore_machine.types, node) {
+		uncore_attributes_free(&type->box_formats);
+		uncore_attributes_free(&type->box_events);
+		uncore_attributes_free(&type->sum_formats);
+		uncore_attributes_free(&type->sum_events);
+		xa_destroy(&type->ids);
+		kfree(type->constraints);
+		kfree(type);
+	}
+}

@@ -80,7 +80,7 @@ pci() {
 	locate "$1" "$2"
 	echo "function $address $id die=$die"
 	for pair in "${@:3}"; do
-		echo "config $address ${pair%=*} $((${pair#*=}))"
+		echo "config $address ${pair%%=*} $((${pair#*=}))"
 	done
 }
 

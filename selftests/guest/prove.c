@@ -10,6 +10,7 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -68,11 +69,22 @@ static uint64_t config_of(const struct lab_box *box, int i)
 	return i < box->counters ? PLAIN_EVENT + i : FIXED_EVENT;
 }
 
+/* The in-tree driver reads whichever die of the package the reader is on. */
+static void move_to(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	sched_setaffinity(0, sizeof(set), &set);
+}
+
 static void open_box(int number)
 {
 	const struct lab_box *box = &boxes[number];
 	struct perf_event_attr attr = { .size = sizeof(attr), .type = pmu_type(box) };
 
+	move_to(box->cpu);
 	for (int i = 0; i < nr_events(box); i++) {
 		attr.config = config_of(box, i);
 		fds[number][i] = syscall(SYS_perf_event_open, &attr, -1, box->cpu, -1, 0);
@@ -104,6 +116,7 @@ static int prove_type(const struct lab_box *first)
 		lab_inject(first->type, LAB_ALL_DIES, &packet, &sent[i]);
 	}
 	for_each_of_type(n, first) {
+		move_to(boxes[n].cpu);
 		for (int i = 0; i < nr_events(first); i++) {
 			uint64_t count = 0;
 			bool counted = read(fds[n][i], &count, sizeof(count)) == sizeof(count);

@@ -122,12 +122,13 @@ uint64_t model_mmio_read(uint64_t address, unsigned int size)
 			value = value << 8 | table_byte(table, address - table->address + size);
 		return value;
 	}
-	return cells_read(LAB_MMIO, address, size);
+	return in_ranges(model.vacancies, address) ? 0 : cells_read(LAB_MMIO, address, size);
 }
 
 void model_mmio_write(uint64_t address, unsigned int size, uint64_t value)
 {
-	cells_write(LAB_MMIO, address, size, value);
+	if (!in_ranges(model.vacancies, address))
+		cells_write(LAB_MMIO, address, size, value);
 }
 
 static bool has_visible_sibling(const struct function *function)

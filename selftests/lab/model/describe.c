@@ -11,6 +11,7 @@ void model_init(void)
 	model.functions = g_ptr_array_new();
 	model.tables = g_ptr_array_new();
 	model.msr_ranges = g_ptr_array_new();
+	model.vacancies = g_ptr_array_new();
 	model.constants = g_ptr_array_new();
 	model.cells = g_hash_table_new(NULL, NULL);
 	model.function_at = g_hash_table_new(NULL, NULL);
@@ -268,6 +269,15 @@ static void say_reserve(struct statement *s)
 	g_ptr_array_add(model.msr_ranges, range);
 }
 
+static void say_vacant(struct statement *s)
+{
+	uint64_t *range = g_new(uint64_t, 2);
+
+	range[0] = next_number(s);
+	range[1] = range[0] + next_number(s) - 1;
+	g_ptr_array_add(model.vacancies, range);
+}
+
 static void say_die(struct statement *s)
 {
 	struct die *die = &model.die[take_die(s, 0)];
@@ -341,6 +351,7 @@ static const struct verb {
 	{ "function", say_function, true },
 	{ "global", say_global, true },
 	{ "reserve", say_reserve, true },
+	{ "vacant", say_vacant, true },
 	{ "die", say_die, true },
 	{ "ready", say_ready, true },
 	{ "msr", say_msr },

@@ -113,7 +113,7 @@ struct cell {
 };
 
 struct model {
-	GPtrArray *types, *boxes, *functions, *tables, *msr_ranges, *constants;
+	GPtrArray *types, *boxes, *functions, *tables, *msr_ranges, *vacancies, *constants;
 	GHashTable *cells, *targets, *function_at;
 	struct die die[LAB_MAX_DIES];
 	bool ready, double_write;
@@ -140,6 +140,7 @@ bool box_has(const struct box *box, uint64_t reg);
 uint64_t box_peek(struct box *box, int reg);
 void box_poke(struct box *box, int reg, uint64_t value);
 void die_freeze(int die, bool frozen);
+bool in_ranges(GPtrArray *ranges, uint64_t address);
 uint64_t cells_read(enum lab_space space, uint64_t address, unsigned int size);
 void cells_write(enum lab_space space, uint64_t address, unsigned int size, uint64_t value);
 void violation(const char *format, ...) G_GNUC_PRINTF(1, 2);

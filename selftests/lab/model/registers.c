@@ -227,14 +227,19 @@ static enum msr_result msr_fault(void)
 	return MSR_FAULT;
 }
 
-static enum msr_result unknown_msr(uint32_t msr)
+bool in_ranges(GPtrArray *ranges, uint64_t address)
 {
 	uint64_t *range;
 
-	for_each(range, model.msr_ranges)
-		if (msr >= range[0] && msr <= range[1])
-			return msr_fault();
-	return MSR_NOT_OURS;
+	for_each(range, ranges)
+		if (address >= range[0] && address <= range[1])
+			return true;
+	return false;
+}
+
+static enum msr_result unknown_msr(uint32_t msr)
+{
+	return in_ranges(model.msr_ranges, msr) ? msr_fault() : MSR_NOT_OURS;
 }
 
 enum msr_result model_rdmsr(int die, uint32_t msr, uint64_t *value)

@@ -6,19 +6,14 @@
  *
  * -k names a type that the driver is known to get wrong: it must then fail.
  */
-#include <fcntl.h>
-#include <glob.h>
 #include <inttypes.h>
-#include <linux/perf_event.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 
 #include "kselftest.h"
 #include "lab.h"
+#include "pmu.h"
 
-#define DEVICES		"/sys/bus/event_source/devices/"
 #define FIXED_EVENT	0xff
 #define PLAIN_EVENT	0x4070	/* no machine limits or filters the eight codes from here */
 #define BURST		0x123456789ull	/* reaches into a counter's upper half */
@@ -27,32 +22,16 @@ static const struct lab_box *boxes;
 static int nr_boxes;
 static int fds[LAB_MAX_BOXES][LAB_MAX_CTRS + 1];
 
-static int read_type(const char *pmu)
-{
-	char path[128];
-	int type = -1;
-	FILE *file;
-
-	snprintf(path, sizeof(path), DEVICES "%s/type", pmu);
-	file = fopen(path, "r");
-	if (!file)
-		return -1;
-	if (fscanf(file, "%d", &type) != 1)
-		type = -1;
-	fclose(file);
-	return type;
-}
-
 /* A driver that has no name for a discovered type uses its number. */
-static int pmu_type(const struct lab_box *box)
+static int box_type(const struct lab_box *box)
 {
-	int type = read_type(box->name);
+	int type = pmu_type(box->name);
 	char name[64];
 
 	if (type < 0 && box->unit >= 0) {
 		sprintf(name, "uncore_type_%d%s", box->unit,
 			box->name + strlen("uncore_") + strlen(box->type));
-		type = read_type(name);
+		type = pmu_type(name);
 	}
 	return type;
 }
@@ -69,25 +48,15 @@ static uint64_t config_of(const struct lab_box *box, int i)
 	return i < box->counters ? PLAIN_EVENT + i : FIXED_EVENT;
 }
 
-/* The in-tree driver reads whichever die of the package the reader is on. */
-static void move_to(int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	sched_setaffinity(0, sizeof(set), &set);
-}
-
 static void open_box(int number)
 {
 	const struct lab_box *box = &boxes[number];
-	struct perf_event_attr attr = { .size = sizeof(attr), .type = pmu_type(box) };
+	struct perf_event_attr attr = { .size = sizeof(attr), .type = box_type(box) };
 
-	move_to(box->cpu);
+	move_to_cpu(box->cpu);
 	for (int i = 0; i < nr_events(box); i++) {
 		attr.config = config_of(box, i);
-		fds[number][i] = syscall(SYS_perf_event_open, &attr, -1, box->cpu, -1, 0);
+		fds[number][i] = event_open_attr(&attr, box->cpu, NO_GROUP);
 	}
 }
 
@@ -116,7 +85,8 @@ static int prove_type(const struct lab_box *first)
 		lab_inject(first->type, LAB_ALL_DIES, &packet, &sent[i]);
 	}
 	for_each_of_type(n, first) {
-		move_to(boxes[n].cpu);
+		/* The in-tree driver reads whichever die of the package the reader is on. */
+		move_to_cpu(boxes[n].cpu);
 		for (int i = 0; i < nr_events(first); i++) {
 			uint64_t count = 0;
 			bool counted = read(fds[n][i], &count, sizeof(count)) == sizeof(count);
@@ -168,12 +138,12 @@ static bool all_pmus_modelled(void)
 	glob_t found;
 
 	for (int n = 0; n < nr_boxes; n++)
-		types[n] = boxes[n].die ? -1 : pmu_type(&boxes[n]);
-	if (glob(DEVICES "uncore*", 0, NULL, &found))
+		types[n] = boxes[n].die ? -1 : box_type(&boxes[n]);
+	if (!pmu_glob(&found, "uncore*"))
 		return false;
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		const char *name = found.gl_pathv[i] + strlen(DEVICES);
-		int type = read_type(name), n = 0;
+		const char *name = found.gl_pathv[i];
+		int type = pmu_type(name), n = 0;
 
 		while (n < nr_boxes && types[n] != type)
 			n++;

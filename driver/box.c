@@ -6,49 +6,69 @@
  */
 #include "uncore.h"
 
-/* Fills @claims in the order of @set, and assigns them. */
-static bool assign(struct uncore_box *box, u64 set, struct uncore_claim *claims)
+/* Finds next slots for all of @set, moving the fewest. Without any, nothing changes. */
+static noinline bool rearrange(struct uncore_box *box, u64 set)
 {
+	struct uncore_claim claims[UNCORE_COUNTERS], *claim = claims;
 	struct uncore_counter *counter;
-	unsigned int nr = 0;
 	u64 left;
 
 	uncore_for_each_counter(box, set, left, counter) {
-		if (nr == UNCORE_COUNTERS)
+		if (claim == claims + ARRAY_SIZE(claims))
 			return false;
-		claims[nr].allowed = counter->request.counters & box->slot_mask;
-		claims[nr++].running_on = counter->slot;
+		claim->allowed = counter->request.counters & box->slot_mask;
+		claim++->running_on = counter->slot;
 	}
-	return uncore_assign(claims, nr);
+	if (!uncore_assign(claims, claim - claims))
+		return false;
+
+	claim = claims;
+	box->promised = 0;
+	uncore_for_each_counter(box, set, left, counter) {
+		counter->next_slot = claim++->assigned;
+		box->promised |= BIT(counter->next_slot);
+	}
+	box->rearranged = true;
+	return true;
 }
 
-static bool fits(struct uncore_counter *counter)
+static noinline bool filters_clash(struct uncore_counter *counter)
 {
-	const struct uncore_request *request = &counter->request;
-	struct uncore_claim claims[UNCORE_COUNTERS];
-	struct uncore_box *box = counter->box;
-	u64 set = box->wanted | counter->bit, left;
 	struct uncore_counter *other;
+	u64 left;
 
-	/* What runs together fits together. */
-	if (!(set & ~box->running))
-		return true;
+	uncore_for_each_counter(counter->box, counter->box->wanted, left, other)
+		if (uncore_filter_clash(&counter->request, &other->request, 0) ||
+		    uncore_filter_clash(&counter->request, &other->request, 1))
+			return true;
+	return false;
+}
 
-	if (request->filter_fields[0] | request->filter_fields[1])
-		uncore_for_each_counter(box, box->wanted, left, other)
-			if (uncore_filter_clash(request, &other->request, 0) ||
-			    uncore_filter_clash(request, &other->request, 1))
-				return false;
-	return assign(box, set, claims);
+/* Nearly always a counter can stay where it runs, or a new one finds a slot vacant. */
+static inline bool promise_slot(struct uncore_counter *counter)
+{
+	struct uncore_box *box = counter->box;
+	u32 vacant = box->slot_mask & ~box->promised;
+
+	vacant &= counter->slot == UNCORE_NOWHERE ? counter->request.counters : BIT(counter->slot);
+	if (!vacant)
+		return box->promised != box->slot_mask && rearrange(box, box->wanted | counter->bit);
+
+	counter->next_slot = __ffs(vacant);
+	box->promised |= vacant & -vacant;
+	return true;
 }
 
 /* Asks for a held counter to run. This decides the fit, since pmu_enable cannot fail. */
-bool uncore_counter_use(struct uncore_counter *counter)
+__always_inline bool uncore_counter_use(struct uncore_counter *counter)
 {
-	if (!counter->users && !fits(counter))
-		return false;
+	if (!counter->users) {
+		if ((uncore_uses_filters(&counter->request) && filters_clash(counter)) ||
+		    !promise_slot(counter))
+			return false;
+		counter->box->wanted |= counter->bit;
+	}
 	counter->users++;
-	counter->box->wanted |= counter->bit;
 	return true;
 }
 
@@ -71,8 +91,8 @@ static struct uncore_counter *find_counter(struct uncore_box *box,
 }
 
 /* Holds and uses a counter for @request, or returns NULL if the box has no room. */
-struct uncore_counter *uncore_counter_get(struct uncore_box *box,
-					  const struct uncore_request *request)
+__always_inline struct uncore_counter *uncore_counter_get(struct uncore_box *box,
+							  const struct uncore_request *request)
 {
 	struct uncore_counter *counter = find_counter(box, request);
 
@@ -83,13 +103,13 @@ struct uncore_counter *uncore_counter_get(struct uncore_box *box,
 	return counter;
 }
 
-static void stop_counters(struct uncore_box *box, u64 set, u64 now)
+static __always_inline void stop_counters(struct uncore_box *box, u64 set, u64 now)
 {
 	struct uncore_counter *counter;
 	u64 left;
 
 	uncore_for_each_counter(box, set, left, counter) {
-		if (counter->holders) {
+		if (unlikely(counter->holders)) {
 			uncore_counter_read(counter, now);
 			uncore_counter_verify(counter, now);
 		}
@@ -98,38 +118,42 @@ static void stop_counters(struct uncore_box *box, u64 set, u64 now)
 	box->running &= ~set;
 }
 
-static void start_counters(struct uncore_box *box, u64 now)
+/* The event for which counters were to move may have gone again, so this starts afresh. */
+static noinline void stop_movers(struct uncore_box *box, u64 now)
 {
-	struct uncore_claim claims[UNCORE_COUNTERS], *claim = claims;
 	struct uncore_counter *counter;
-	u64 moving = 0, left;
+	u64 left;
 
-	if (WARN_ON_ONCE(!assign(box, box->wanted, claims)))
-		return;
-	uncore_for_each_counter(box, box->wanted, left, counter) {
-		if (counter->slot != UNCORE_NOWHERE && counter->slot != claim->assigned)
-			moving |= counter->bit;
-		claim++;
-	}
-	stop_counters(box, moving, now);
+	WARN_ON_ONCE(!rearrange(box, box->wanted));
+	box->rearranged = false;
+	uncore_for_each_counter(box, box->running, left, counter)
+		if (counter->slot != counter->next_slot)
+			stop_counters(box, counter->bit, now);
+}
 
-	if (list_empty(&box->poll_node))
-		uncore_poll_add(box, now);
-	if (!box->armed)
+static inline void start_counters(struct uncore_box *box, u64 now)
+{
+	struct uncore_counter *counter;
+	u64 left;
+
+	if (unlikely(box->rearranged))
+		stop_movers(box, now);
+	if (!box->armed) {
+		if (list_empty(&box->poll_node))
+			uncore_poll_add(box, now);
 		uncore_box_arm(box);
-	uncore_box_set_filters(box);
+	}
 
-	claim = claims;
-	uncore_for_each_counter(box, box->wanted, left, counter) {
-		if (counter->slot == UNCORE_NOWHERE)
-			uncore_counter_start(counter, claim->assigned, now);
-		claim++;
+	uncore_for_each_counter(box, box->wanted & ~box->running, left, counter) {
+		if (uncore_uses_filters(&counter->request))
+			uncore_box_set_filters(box);
+		uncore_counter_start(counter, now);
 	}
 	box->running = box->wanted;
 }
 
 /* Makes the hardware run what is wanted. For a box where the two differ. */
-void uncore_box_apply(struct uncore_box *box, u64 now)
+__always_inline void uncore_box_apply(struct uncore_box *box, u64 now)
 {
 	stop_counters(box, box->running & ~box->wanted, now);
 

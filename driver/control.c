@@ -13,7 +13,7 @@
 
 #define FAULTS		"a register access faulted"
 
-struct style {
+struct uncore_controls {
 	bool has_box_control;
 	u64 run;		/* the box control while it counts */
 	u64 watched;		/* those of its bits that could stop it */
@@ -27,7 +27,7 @@ struct style {
 #define WESTMERE_ALL	(GENMASK_ULL(7, 0) | BIT_ULL(32))
 #define USUAL_CONTROLS	.fixed_enable = UNCORE_CONTROL_ENABLE, .reset = UNCORE_CONTROL_RESET
 
-static const struct style styles[] = {
+static const struct uncore_controls controls_by_style[] = {
 	[UNCORE_STYLE_NONE] = { .enable = UNCORE_CONTROL_ENABLE, USUAL_CONTROLS },
 	[UNCORE_STYLE_WESTMERE] = {
 		.has_box_control = true, .run = WESTMERE_ALL, .watched = WESTMERE_ALL,
@@ -49,11 +49,6 @@ static const struct style styles[] = {
 	},
 };
 
-static const struct style *style_of(const struct uncore_box *box)
-{
-	return &styles[box->type->unit.style];
-}
-
 static bool is_free_running(const struct uncore_box *box)
 {
 	return box->type->unit.banks[0].count;
@@ -64,7 +59,7 @@ static int write_box_control(struct uncore_box *box, u64 value)
 	const struct uncore_unit *unit = &box->type->unit;
 	u64 unset = unit->flags & UNCORE_BIT_BY_BIT ? value : 0;
 
-	if (!style_of(box)->has_box_control)
+	if (!box->controls->has_box_control)
 		return 0;
 	do {
 		unset &= unset - 1;
@@ -74,26 +69,35 @@ static int write_box_control(struct uncore_box *box, u64 value)
 	return 0;
 }
 
-static int write_control(struct uncore_box *box, int slot, u64 value)
+static inline int write_control(struct uncore_box *box, int slot, u64 value)
 {
 	return uncore_write(&box->io, box->slots[slot].control,
 			    box->wide_controls && slot != UNCORE_FIXED, value);
 }
 
 /* One bad read proves nothing, so it is tallied and tried again. */
-static bool holds(struct uncore_box *box, const struct uncore_io *io, int offset, bool wide,
-		  u64 mask, u64 expected)
+static noinline bool holds_after_all(struct uncore_box *box, const struct uncore_io *io,
+				     int offset, bool wide, u64 mask, u64 expected)
 {
 	int tries;
 	u64 value;
 
-	for (tries = 0; tries < READ_TRIES; tries++) {
+	for (tries = 1; tries < READ_TRIES; tries++) {
 		if (!uncore_read(io, offset, wide, &value) && !((value ^ expected) & mask)) {
 			box->bad_reads += tries;
 			return true;
 		}
 	}
 	return false;
+}
+
+static inline bool holds(struct uncore_box *box, const struct uncore_io *io, int offset, bool wide,
+			 u64 mask, u64 expected)
+{
+	u64 value;
+
+	return likely(!uncore_read(io, offset, wide, &value) && !((value ^ expected) & mask)) ||
+	       holds_after_all(box, io, offset, wide, mask, expected);
 }
 
 /* Bit 17 saves a read at each start, where it is seen to work. */
@@ -103,21 +107,22 @@ static bool control_resets_counter(struct uncore_box *box)
 	const u64 marker = 0x5a;
 	u64 before, after;
 
-	return style_of(box)->reset &&
+	return box->controls->reset &&
 	       !uncore_write(&box->io, counter, false, marker) &&
 	       !uncore_read(&box->io, counter, false, &before) && before == marker &&
-	       !write_control(box, 0, style_of(box)->reset) &&
+	       !write_control(box, 0, box->controls->reset) &&
 	       !uncore_read(&box->io, counter, false, &after) && !after;
 }
 
 /* Returns what is wrong with a box that was just found, or NULL. It is left at rest. */
 const char *uncore_box_test(struct uncore_box *box)
 {
-	const struct style *style = style_of(box);
+	const struct uncore_controls *controls = &controls_by_style[box->type->unit.style];
 	const char *flaw = NULL;
 	const u64 some_event = 1;
 	u64 value;
 
+	box->controls = controls;
 	if (uncore_read_running(&box->io, box->slots[0].value, 0, &value))
 		return "its registers fault";
 	if (value == U64_MAX)
@@ -125,13 +130,13 @@ const char *uncore_box_test(struct uncore_box *box)
 	if (is_free_running(box))
 		return NULL;
 
-	if (write_box_control(box, style->run) || write_control(box, 0, some_event))
+	if (write_box_control(box, controls->run) || write_control(box, 0, some_event))
 		return "its registers fault";
 	if (!holds(box, &box->io, box->slots[0].control, false, U16_MAX, some_event))
 		flaw = "its registers ignore writes";
 	write_control(box, 0, 0);
 	box->control_resets = !flaw && control_resets_counter(box);
-	write_box_control(box, style->rest);
+	write_box_control(box, controls->rest);
 	return flaw;
 }
 
@@ -150,17 +155,17 @@ void uncore_box_arm(struct uncore_box *box)
 
 	box->filters_known = 0;
 	box->armed = true;
-	if (write_box_control(box, style_of(box)->run))
+	if (write_box_control(box, box->controls->run))
 		uncore_box_fail(box, FAULTS);
 }
 
 void uncore_box_rest(struct uncore_box *box)
 {
-	write_box_control(box, style_of(box)->rest);
+	write_box_control(box, box->controls->rest);
 	box->armed = false;
 }
 
-static void verify_filters(struct uncore_counter *counter)
+static noinline void verify_filters(struct uncore_counter *counter)
 {
 	struct uncore_box *box = counter->box;
 	const struct uncore_filter_register *reg;
@@ -212,98 +217,111 @@ void uncore_box_set_filters(struct uncore_box *box)
 	}
 }
 
-static u64 control_of(const struct uncore_counter *counter)
-{
-	const struct style *style = style_of(counter->box);
-
-	if (counter->slot == UNCORE_FIXED)
-		return style->fixed_enable;
-	return counter->request.control | style->enable;
-}
-
 /*
- * A reading can be no more than @most ahead of the last. That leaves out all
- * ones, and a counter that was cleared, since it seems to have gone nearly
- * round. A lower half of all ones passes only if it is read twice.
+ * A counter cannot get further than its top rate takes it. That leaves out one
+ * that was cleared, since it seems to have gone nearly round.
  */
-static bool read_plausible(struct uncore_counter *counter, u64 most, u64 *delta)
+static inline bool advance(struct uncore_counter *counter, u64 raw, u64 now)
 {
 	struct uncore_box *box = counter->box;
+	u64 delta = (raw - counter->raw) & box->value_mask;
+
+	if (delta >> box->rate_shift > now + CLOCK_SLACK_NS - counter->read_at)
+		return false;
+	counter->total += delta;
+	counter->raw = raw;
+	counter->read_at = now;
+	return true;
+}
+
+/* A lower half of all ones is believed only from a second try. */
+static inline bool read_raw(struct uncore_counter *counter, bool again, u64 *raw)
+{
+	return !uncore_read_running(&counter->box->io, counter->registers.value, counter->raw, raw) &&
+	       (lower_32_bits(*raw) != U32_MAX || (again && *raw != U64_MAX));
+}
+
+static noinline void read_baseline(struct uncore_counter *counter)
+{
 	int tries;
 	u64 raw;
 
-	for (tries = 0; tries < READ_TRIES; tries++) {
-		if (!uncore_read_running(&box->io, box->slots[counter->slot].value, counter->raw,
-					 &raw) && raw != U64_MAX &&
-		    (lower_32_bits(raw) != U32_MAX || tries)) {
-			*delta = (raw - counter->raw) & box->value_mask;
-			if (*delta >> box->rate_shift <= most) {
-				counter->raw = raw;
-				return true;
-			}
+	for (tries = 0; tries < READ_TRIES; tries++, counter->box->bad_reads++) {
+		if (read_raw(counter, tries, &raw)) {
+			counter->raw = raw;
+			return;
 		}
-		box->bad_reads++;
 	}
-	return false;
+	uncore_counter_fail(counter, "a counter faults or reads all ones");
 }
 
-void uncore_counter_start(struct uncore_counter *counter, int slot, u64 now)
+__always_inline void uncore_counter_start(struct uncore_counter *counter, u64 now)
 {
 	struct uncore_box *box = counter->box;
-	const struct style *style = style_of(box);
-	bool resets = box->control_resets && slot != UNCORE_FIXED;
-	u64 control, ignored;
+	const struct uncore_controls *controls = box->controls;
+	int slot = counter->next_slot;
+	bool fixed = slot == UNCORE_FIXED;
+	u64 reset = box->control_resets && !fixed ? controls->reset : 0;
 
 	counter->slot = slot;
+	counter->registers = box->slots[slot];
+	counter->control = fixed ? controls->fixed_enable :
+				   counter->request.control | controls->enable;
 	counter->raw = 0;
 	counter->read_at = now;
-	control = control_of(counter);
 
 	if (box->type->unit.flags & UNCORE_WRITE_TWICE)
-		write_control(box, slot, control & ~UNCORE_CONTROL_ENABLE);
-	if (!is_free_running(box) && write_control(box, slot, control | (resets ? style->reset : 0)))
+		write_control(box, slot, counter->control & ~UNCORE_CONTROL_ENABLE);
+	if (!is_free_running(box) && write_control(box, slot, counter->control | reset))
 		uncore_counter_fail(counter, FAULTS);
-	else if (!resets && !read_plausible(counter, U64_MAX, &ignored))
-		uncore_counter_fail(counter, "a counter faults or reads all ones");
+	else if (!reset)
+		read_baseline(counter);
 }
 
 /* Most are left to run unread, until the slot is used again or one write clears the box. */
-void uncore_counter_stop(struct uncore_counter *counter)
+__always_inline void uncore_counter_stop(struct uncore_counter *counter)
 {
 	struct uncore_box *box = counter->box;
 
-	if (!is_free_running(box) && (counter->slot == UNCORE_FIXED || !style_of(box)->rest_clears))
+	if ((counter->slot == UNCORE_FIXED || !box->controls->rest_clears) && !is_free_running(box))
 		write_control(box, counter->slot, 0);
 	counter->slot = UNCORE_NOWHERE;
 }
 
-void uncore_counter_read(struct uncore_counter *counter, u64 now)
+static noinline void read_again(struct uncore_counter *counter, u64 now)
 {
-	struct uncore_box *box = counter->box;
-	u64 most = now + CLOCK_SLACK_NS - counter->read_at;
-	u64 delta;
+	int tries;
+	u64 raw;
 
-	if (counter->failed || counter->slot == UNCORE_NOWHERE)
-		return;
-
-	if (most >= box->value_mask >> box->rate_shift) {
-		uncore_counter_fail(counter, "a counter went unread for long enough to wrap");
-	} else if (!read_plausible(counter, most, &delta)) {
-		uncore_counter_fail(counter, "a counter was cleared, faults or reads all ones");
-	} else {
-		counter->total += delta;
-		counter->read_at = now;
+	for (tries = 1; tries < READ_TRIES; tries++) {
+		counter->box->bad_reads++;
+		if (read_raw(counter, true, &raw) && advance(counter, raw, now))
+			return;
 	}
+	uncore_counter_fail(counter, "a counter was cleared, faults or reads all ones");
 }
 
-static void verify_unfrozen(struct uncore_box *box, u64 now)
+__always_inline void uncore_counter_read(struct uncore_counter *counter, u64 now)
 {
-	const struct style *style = style_of(box);
+	u64 raw;
+
+	if (unlikely(counter->failed || counter->slot == UNCORE_NOWHERE))
+		return;
+
+	if (unlikely((s64)(now - counter->read_at) >= counter->box->wrap_ns))
+		uncore_counter_fail(counter, "a counter went unread for long enough to wrap");
+	else if (unlikely(!read_raw(counter, false, &raw) || !advance(counter, raw, now)))
+		read_again(counter, now);
+}
+
+static inline void verify_unfrozen(struct uncore_box *box, u64 now)
+{
+	const struct uncore_controls *controls = box->controls;
 	struct uncore_global *global = box->global;
 	struct uncore_box *other;
 
-	if (style->has_box_control &&
-	    !holds(box, &box->io, box->type->unit.box_control, false, style->watched, style->run))
+	if (controls->has_box_control &&
+	    !holds(box, &box->io, box->type->unit.box_control, false, controls->watched, controls->run))
 		uncore_box_fail(box, "the box was frozen under the driver");
 
 	if (!global || now - global->checked_at < GLOBAL_CHECK_NS)
@@ -326,11 +344,11 @@ void uncore_counter_verify(struct uncore_counter *counter, u64 now)
 	if (counter->failed || counter->slot == UNCORE_NOWHERE || is_free_running(box))
 		return;
 
-	if (!holds(box, &box->io, box->slots[counter->slot].control, box->wide_controls && !fixed,
-		   fixed ? style_of(box)->fixed_enable : box->control_mask | style_of(box)->enable,
-		   control_of(counter)))
+	if (!holds(box, &box->io, counter->registers.control, box->wide_controls && !fixed,
+		   fixed ? box->controls->fixed_enable : box->control_mask | box->controls->enable,
+		   counter->control))
 		uncore_counter_fail(counter, "a control register changed under the driver");
-	if (counter->request.filter_fields[0] | counter->request.filter_fields[1])
+	if (uncore_uses_filters(&counter->request))
 		verify_filters(counter);
 	if (box->checked_at != now) {
 		box->checked_at = now;

@@ -39,6 +39,11 @@ static inline bool uncore_requests_equal(const struct uncore_request *a,
 	       a->filter[1] == b->filter[1];
 }
 
+static inline bool uncore_uses_filters(const struct uncore_request *request)
+{
+	return request->filter_fields[0] | request->filter_fields[1];
+}
+
 /* The bits of a filter word that both requests use and that they want differently. */
 static inline u64 uncore_filter_clash(const struct uncore_request *a,
 				      const struct uncore_request *b, int filter)

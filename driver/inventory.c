@@ -43,6 +43,7 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 	box->slot_mask = slot_mask | (unit->fixed_value ? BIT(UNCORE_FIXED) : 0);
 	box->value_mask = GENMASK_ULL(width - 1, 0);
 	box->rate_shift = min_t(unsigned int, width - WRAP_NS_SHIFT, TOP_RATE_SHIFT);
+	box->wrap_ns = box->value_mask >> box->rate_shift;
 	box->control_mask = uncore_format_bits(unit, UNCORE_CONFIG);
 	box->wide_controls = upper_32_bits(box->control_mask) && control_step != sizeof(u32);
 
@@ -74,14 +75,26 @@ bool uncore_box_map(struct uncore_box *box, u64 address, size_t size)
 	return box->io.memory;
 }
 
+static struct uncore_box *first_box(struct uncore_die *die, const struct uncore_type *type)
+{
+	unsigned long key = uncore_box_key(type, 0);
+
+	return xa_find(&die->boxes, &key, uncore_box_key(type, U16_MAX), XA_PRESENT);
+}
+
+#define for_each_peer(box, first) \
+	for (box = (first); box; box = box->peer == (first) ? NULL : box->peer)
+
 /* Takes the box over, whatever it returns. */
 int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const char *flaw)
 {
 	struct uncore_type *type = box->type;
+	struct uncore_box *first = first_box(box->die, type);
 	int error = 0;
 
 	box->state = state;
 	box->flaw = flaw;
+	box->peer = first ? first->peer : box;
 
 	if (state != UNCORE_BOX_ABSENT && !xa_load(&type->ids, box->id)) {
 		error = xa_err(xa_store(&type->ids, box->id, xa_mk_value(0), GFP_KERNEL));
@@ -90,6 +103,8 @@ int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const
 	error = error ?: xa_insert(&box->die->boxes, uncore_box_key(type, box->id), box, GFP_KERNEL);
 	if (error)
 		uncore_box_discard(box);
+	else if (first)
+		smp_store_release(&first->peer, box); /* sysfs may walk the ring of a late die */
 	return error;
 }
 
@@ -97,21 +112,19 @@ int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const
 unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
 			       struct uncore_box **boxes)
 {
-	unsigned long first = uncore_box_key(type, id == UNCORE_ALL_BOXES ? 0 : id);
-	unsigned long last = uncore_box_key(type, id == UNCORE_ALL_BOXES ? U16_MAX : id);
-	XA_STATE(cursor, &die->boxes, first);
-	struct uncore_box *box;
+	struct uncore_box *box, *first;
 	unsigned int nr = 0;
 
-	rcu_read_lock();
-	xas_for_each(&cursor, box, last) {
-		if (box->state == UNCORE_BOX_ABSENT)
-			continue;
-		if (boxes)
-			boxes[nr] = box;
-		nr++;
+	first = id == UNCORE_ALL_BOXES ? first_box(die, type) : uncore_box_find(die, type, id);
+	for_each_peer(box, first) {
+		if (box->state != UNCORE_BOX_ABSENT) {
+			if (boxes)
+				boxes[nr] = box;
+			nr++;
+		}
+		if (id != UNCORE_ALL_BOXES)
+			break;
 	}
-	rcu_read_unlock();
 	return nr;
 }
 
@@ -150,19 +163,18 @@ const char *uncore_box_flaw(struct uncore_die *die, struct uncore_type *type, u1
 /* Why a sum would be part of the die's total, or NULL. Sets @id if one box is the cause. */
 const char *uncore_sum_flaw(struct uncore_die *die, struct uncore_type *type, int *id)
 {
-	XA_STATE(cursor, &die->boxes, uncore_box_key(type, 0));
+	struct uncore_box *box, *first = first_box(die, type);
 	const char *flaw = list_flaw(die, type);
-	struct uncore_box *box;
 
-	rcu_read_lock();
-	xas_for_each(&cursor, box, uncore_box_key(type, U16_MAX)) {
-		if (!flaw && flaw_of(box)) {
-			flaw = box->flaw;
+	if (flaw)
+		return flaw;
+	for_each_peer(box, first) {
+		if (box->flaw && flaw_of(box)) {
 			*id = box->id;
+			return box->flaw;
 		}
 	}
-	rcu_read_unlock();
-	return flaw;
+	return NULL;
 }
 
 /* A die with a flaw stays in the cpumask, so that perf fails and does not leave it out. */

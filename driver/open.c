@@ -65,14 +65,13 @@ static struct uncore_event *create_event(struct perf_event *perf, struct uncore_
 	if (!nr_boxes)
 		return ERR_PTR(uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id));
 
-	event = kzalloc(struct_size(event, boxes, nr_boxes) +
+	event = kmalloc(struct_size(event, boxes, nr_boxes) +
 			ARRAY_SIZE(event->encoding.requests) * nr_boxes * sizeof(*event->counters),
-			GFP_KERNEL_ACCOUNT);
+			GFP_KERNEL);
 	if (!event)
 		return ERR_PTR(-ENOMEM);
 
-	event->perf = perf;
-	event->die = die;
+	*event = (struct uncore_event){ .perf = perf, .die = die };
 	event->nr_boxes = uncore_list_boxes(die, type, id, event->boxes);
 	event->counters = (void *)(event->boxes + nr_boxes);
 	event->pid = task_tgid_nr(current);
@@ -146,7 +145,7 @@ static int try_request(struct perf_event *perf, struct trial *trial,
 		return uncore_refuse(perf, -EINVAL, "bit %lu of config is reserved: controls have 32 bits",
 				     32 + __ffs(upper_32_bits(request->control)));
 
-	if ((request->filter_fields[0] | request->filter_fields[1]) && box->filter_io.removed)
+	if (uncore_uses_filters(request) && box->filter_io.removed)
 		return uncore_refuse(perf, -EIO, "die %u, box %d: the BIOS hides its filters' PCI function",
 				     box->die->id, box->id);
 

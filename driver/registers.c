@@ -25,12 +25,10 @@ static int write_half(const struct uncore_io *io, int offset, u32 value)
 	return io->removed || pci_write_config_dword(io->pci, io->base + offset, value);
 }
 
-int uncore_read(const struct uncore_io *io, int offset, bool wide, u64 *value)
+static noinline int read_halves(const struct uncore_io *io, int offset, bool wide, u64 *value)
 {
 	u32 low, high = 0;
 
-	if (io->space == UNCORE_SPACE_MSR)
-		return rdmsrq_safe(io->base + offset, value);
 	if (read_half(io, offset, &low) || (wide && read_half(io, offset + 4, &high)))
 		return -EIO;
 	*value = (u64)high << 32 | low;
@@ -38,25 +36,37 @@ int uncore_read(const struct uncore_io *io, int offset, bool wide, u64 *value)
 }
 
 /* The lower half of a control starts the counter, so it goes last. */
-int uncore_write(const struct uncore_io *io, int offset, bool wide, u64 value)
+static noinline int write_halves(const struct uncore_io *io, int offset, bool wide, u64 value)
+{
+	return (wide && write_half(io, offset + 4, upper_32_bits(value))) ||
+	       write_half(io, offset, lower_32_bits(value));
+}
+
+inline int uncore_read(const struct uncore_io *io, int offset, bool wide, u64 *value)
+{
+	if (io->space == UNCORE_SPACE_MSR)
+		return rdmsrq_safe(io->base + offset, value);
+	return read_halves(io, offset, wide, value);
+}
+
+inline int uncore_write(const struct uncore_io *io, int offset, bool wide, u64 value)
 {
 	if (io->space == UNCORE_SPACE_MSR)
 		return wrmsrq_safe(io->base + offset, value);
-	return (wide && write_half(io, offset + 4, upper_32_bits(value))) ||
-	       write_half(io, offset, lower_32_bits(value));
+	return write_halves(io, offset, wide, value);
 }
 
 /*
  * The lower half belongs to the upper if that was the same before and after.
  * The previous reading serves as "before", which usually saves an access.
  */
-static int read_split(const struct uncore_io *io, int offset, u64 previous, u64 *value)
+static noinline int read_split(const struct uncore_io *io, int offset, u64 previous, u64 *value)
 {
 	u32 before = upper_32_bits(previous);
 	int tries;
 
 	for (tries = 0; tries < TEAR_RETRIES; tries++) {
-		if (uncore_read(io, offset, true, value))
+		if (read_halves(io, offset, true, value))
 			break;
 		if (upper_32_bits(*value) == before)
 			return 0;
@@ -66,7 +76,7 @@ static int read_split(const struct uncore_io *io, int offset, u64 previous, u64 
 }
 
 /* Reads a counter that may carry meanwhile. */
-int uncore_read_running(const struct uncore_io *io, int offset, u64 previous, u64 *value)
+inline int uncore_read_running(const struct uncore_io *io, int offset, u64 previous, u64 *value)
 {
 	if (io->space == UNCORE_SPACE_MSR)
 		return rdmsrq_safe(io->base + offset, value);

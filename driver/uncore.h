@@ -50,7 +50,10 @@ struct uncore_counter {
 	u64 bit;			/* stands for it in the box's sets */
 	unsigned int holders;		/* events that will still look at the total */
 	unsigned int users;		/* those of them that want it to go on */
-	s8 slot;
+	struct uncore_slot registers;	/* of its slot */
+	u64 control;			/* what was written there */
+	s8 slot;			/* where it runs */
+	s8 next_slot;			/* where it is to run, while it is wanted */
 	bool failed;
 	struct uncore_request request;
 };
@@ -72,6 +75,7 @@ struct uncore_box {
 	struct uncore_type *type;
 	struct uncore_die *die;
 	int id;
+	struct uncore_box *peer;	/* in a ring of the die's boxes of this type */
 	enum uncore_box_state state;
 	const char *flaw;		/* why it does not work */
 	char map[20];			/* its PMU's dieN file */
@@ -83,7 +87,9 @@ struct uncore_box {
 	u32 slot_mask;
 	u64 value_mask;
 	u64 control_mask;		/* the bits of a control that read back */
+	s64 wrap_ns;			/* the least time in which a counter can go round */
 	u8 rate_shift;			/* log2 of the most that it can count in a nanosecond */
+	const struct uncore_controls *controls;
 	bool wide_controls;
 	bool control_resets;		/* writing a control can zero its counter */
 
@@ -91,6 +97,8 @@ struct uncore_box {
 	u64 held, wanted, running;
 	struct uncore_counter *counters;
 	unsigned int nr_counters;
+	u32 promised;			/* the next slots of the wanted */
+	bool rearranged;		/* some of those may be needless moves */
 	bool armed;
 	u64 filters[UNCORE_FILTER_REGISTERS];
 	unsigned int filters_known;
@@ -288,7 +296,7 @@ const char *uncore_box_test(struct uncore_box *box);
 void uncore_box_arm(struct uncore_box *box);
 void uncore_box_rest(struct uncore_box *box);
 void uncore_box_set_filters(struct uncore_box *box);
-void uncore_counter_start(struct uncore_counter *counter, int slot, u64 now);
+void uncore_counter_start(struct uncore_counter *counter, u64 now);
 void uncore_counter_stop(struct uncore_counter *counter);
 void uncore_counter_read(struct uncore_counter *counter, u64 now);
 void uncore_counter_verify(struct uncore_counter *counter, u64 now);
@@ -301,8 +309,10 @@ void uncore_box_apply(struct uncore_box *box, u64 now);
 
 static inline void uncore_counter_unuse(struct uncore_counter *counter)
 {
-	if (!--counter->users)
-		counter->box->wanted &= ~counter->bit;
+	if (--counter->users)
+		return;
+	counter->box->wanted &= ~counter->bit;
+	counter->box->promised &= ~BIT(counter->next_slot);
 }
 
 static inline void uncore_counter_put(struct uncore_counter *counter)

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What a counting job costs under the driver that is loaded, as the lab tallies
+ * it. The client is pinned and uses the system call, as monitoring agents do.
+ */
+#include <err.h>
+#include <glob.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lab.h"
+
+#define DEVICES		"/sys/bus/event_source/devices/"
+#define MAX_EVENTS	64
+#define MAX_FDS		16384
+#define RUNS		3
+
+static const char usage[] =
+	"usage: cost [-g] [-s] [-c CPU] [-p CPU] [-w MS] TYPE CONFIG...\n"
+	"  -g  group the events       -s  use the sum PMU, if there is one\n"
+	"  -c  count on this CPU's die    -p  run on this CPU\n"
+	"  -w  let the events run, and multiplex, for so long";
+
+enum phase { OPEN, ENABLE, WAIT, SAMPLE, DISABLE, CLOSE, PHASES };
+
+struct cost {
+	uint64_t accesses, reads, instructions, ipis, irq_off_accesses, irq_off_instructions;
+};
+
+static struct {
+	bool grouped, summed;
+	int cpu, wait_ms;
+	uint64_t configs[MAX_EVENTS];
+	int nr_events;
+	int types[LAB_MAX_BOXES];
+	int nr_pmus;
+} job;
+
+static int fds[MAX_FDS], nr_fds;
+
+static void add_pmus(const char *format, const char *type)
+{
+	char pattern[128];
+	glob_t found;
+
+	snprintf(pattern, sizeof(pattern), format, type);
+	if (glob(pattern, 0, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		FILE *file = fopen(found.gl_pathv[i], "r");
+
+		if (!file || fscanf(file, "%d", &job.types[job.nr_pmus++]) != 1)
+			err(1, "%s", found.gl_pathv[i]);
+		fclose(file);
+	}
+	globfree(&found);
+}
+
+/* Event after event, each on all PMUs, which is perf's order. A group's leaders come first. */
+static void open_all(void)
+{
+	nr_fds = 0;
+	for (int event = 0; event < job.nr_events; event++) {
+		for (int pmu = 0; pmu < job.nr_pmus; pmu++) {
+			int leader = job.grouped && event ? fds[pmu] : -1;
+			struct perf_event_attr attr = {
+				.size = sizeof(attr), .type = job.types[pmu],
+				.config = job.configs[event], .disabled = leader < 0,
+				.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+					       PERF_FORMAT_TOTAL_TIME_RUNNING |
+					       (job.grouped ? PERF_FORMAT_GROUP : 0),
+			};
+
+			fds[nr_fds] = syscall(SYS_perf_event_open, &attr, -1, job.cpu, leader, 0);
+			if (fds[nr_fds++] < 0)
+				err(1, "opening %#llx", attr.config);
+		}
+	}
+}
+
+static void run_phase(enum phase phase)
+{
+	int leaders = job.grouped ? job.nr_pmus : nr_fds;
+	uint64_t values[3 + MAX_EVENTS];
+
+	if (phase == OPEN)
+		open_all();
+	if (phase == WAIT && job.wait_ms)
+		usleep(job.wait_ms * 1000);
+	for (int i = 0; i < (phase == CLOSE ? nr_fds : leaders); i++) {
+		if ((phase == ENABLE && ioctl(fds[i], PERF_EVENT_IOC_ENABLE, 0)) ||
+		    (phase == SAMPLE && read(fds[i], values, sizeof(values)) <= 0) ||
+		    (phase == DISABLE && ioctl(fds[i], PERF_EVENT_IOC_DISABLE, 0)) ||
+		    (phase == CLOSE && close(fds[i])))
+			err(1, "phase %d of descriptor %d", phase, i);
+	}
+}
+
+static struct cost measure(enum phase phase)
+{
+	static struct lab_tally tally;
+
+	if (lab_tally_reset())
+		errx(1, "only the lab can tally costs");
+	run_phase(phase);
+	lab_tally(&tally);
+	return (struct cost){
+		tally.reads + tally.writes, tally.reads, tally.instructions, tally.call_ipis,
+		tally.irq_off_accesses, tally.irq_off_instructions,
+	};
+}
+
+#define KEEP(how, into, from, field) \
+	((into)->field = (from)->field how (into)->field ? (from)->field : (into)->field)
+
+static void keep_least(struct cost *least, const struct cost *cost)
+{
+	KEEP(<, least, cost, accesses);
+	KEEP(<, least, cost, reads);
+	KEEP(<, least, cost, instructions);
+	KEEP(<, least, cost, ipis);
+	KEEP(<, least, cost, irq_off_accesses);
+	KEEP(<, least, cost, irq_off_instructions);
+}
+
+static void print(const char *phase, const struct cost *cost)
+{
+	printf("%s.accesses %lu\n%s.reads %lu\n%s.instructions %lu\n%s.ipis %lu\n", phase,
+	       cost->accesses, phase, cost->reads, phase, cost->instructions, phase, cost->ipis);
+}
+
+static void report(const struct cost *least)
+{
+	static const char *const names[] = { "open", "enable", "wait", "sample", "disable", "close" };
+	struct cost all = {};
+
+	for (enum phase phase = OPEN; phase < PHASES; phase++) {
+		print(names[phase], &least[phase]);
+		all.accesses += least[phase].accesses;
+		all.reads += least[phase].reads;
+		all.instructions += least[phase].instructions;
+		all.ipis += least[phase].ipis;
+		KEEP(>, &all, &least[phase], irq_off_accesses);
+		KEEP(>, &all, &least[phase], irq_off_instructions);
+	}
+	print("all", &all);
+	printf("all.descriptors %d\nirq_off.accesses %lu\nirq_off.instructions %lu\n", nr_fds,
+	       all.irq_off_accesses, all.irq_off_instructions);
+}
+
+static void pin(int cpu)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(1, "moving to CPU %d", cpu);
+}
+
+int main(int argc, char **argv)
+{
+	struct cost least[PHASES];
+	int option, home = 0;
+
+	while ((option = getopt(argc, argv, "gsc:p:w:")) != -1) {
+		if (option == '?')
+			errx(2, "%s", usage);
+		job.grouped |= option == 'g';
+		job.summed |= option == 's';
+		job.cpu = option == 'c' ? atoi(optarg) : job.cpu;
+		home = option == 'p' ? atoi(optarg) : home;
+		job.wait_ms = option == 'w' ? atoi(optarg) : job.wait_ms;
+	}
+	if (argc - optind < 2 || argc - optind > MAX_EVENTS)
+		errx(2, "%s", usage);
+	for (int i = optind + 1; i < argc; i++)
+		job.configs[job.nr_events++] = strtoull(argv[i], NULL, 0);
+
+	if (job.summed)
+		add_pmus(DEVICES "uncore_sum_%s/type", argv[optind]);
+	if (!job.nr_pmus)
+		add_pmus(DEVICES "uncore_%s_[0-9]*/type", argv[optind]);
+	if (!job.nr_pmus || job.nr_pmus * job.nr_events > MAX_FDS)
+		errx(1, "no PMU of type %s, or too many", argv[optind]);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MAX_FDS + 16, MAX_FDS + 16 });
+	pin(home);
+
+	memset(least, 0xff, sizeof(least));
+	for (int run = 0; run < RUNS; run++) {
+		for (enum phase phase = OPEN; phase < PHASES; phase++) {
+			struct cost cost = measure(phase);
+
+			keep_least(&least[phase], &cost);
+		}
+		/* What closing defers must not be charged to the next run. */
+		usleep(100000);
+	}
+	report(least);
+	return 0;
+}

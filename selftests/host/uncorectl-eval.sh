@@ -1,0 +1,259 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# uncorectl without a driver: the grammar, saved perf output, the formats and the command line.
+# shellcheck disable=SC2016
+cd "$(dirname "$0")/../.." || exit
+. selftests/tap.sh
+top=$PWD
+PATH=$top:$PATH
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit
+
+# Prints SCOPE=VALUE, or SCOPE=STATUS where there is no value, and then the exit status.
+values() {
+	uncorectl eval --csv "$@" 2>errors |
+		awk -F, 'NR > 1 { printf "%s=%s ", $2, $4 == "" ? $6 : $4 }'
+	echo "exit ${PIPESTATUS[0]}"
+}
+
+metric() {
+	jq -n --arg formula "$1" '[{MetricName: "m", MetricExpr: $formula}]' >m.json
+}
+
+# formula EXPECTED FORMULA
+formula() {
+	metric "$2"
+	check_equal "$2" "total=$1 exit 0" "$(values -f m.json abc.csv)"
+}
+
+# broken MESSAGE FORMULA
+broken() {
+	metric "$2"
+	check_match "refused: ${2:0:30}" "entry 1: m: .*$1.* exit 1" \
+		"$(status=$(values -f m.json abc.csv); xargs -d '\n' <errors | tr '\n' ' '; echo "$status")"
+}
+
+# saved NAME EXPECTED FORMULA [OPTION...] <FILE
+saved() {
+	metric "$3"
+	cat >saved.txt
+	check_equal "$1" "$2" "$(values -f m.json "${@:4}" saved.txt)"
+}
+
+# refused NAME STATUS MESSAGE ARGUMENT...
+refused() {
+	check_match "$1" "$3.* exit $2" "$({ uncorectl "${@:4}" 2>&1 >/dev/null; echo "exit $?"; } | tr '\n' ' ')"
+}
+
+repeat() {
+	printf "%$2s" '' | sed "s/ /$1/g"
+}
+
+cat >abc.csv <<'END'
+12,,a,1000,100.00,,
+4,,b,1000,100.00,,
+0,,zero,1000,100.00,,
+<not counted>,,idle,0,0.00,,
+2000000000,ns,duration_time,2000000000,100.00,,
+END
+
+formula 2 'a - b - 6'
+formula 1.5 'a / b / 2'
+formula -20 '-(a + 2 * b)'
+formula 6 'A / duration_time'
+formula 2 'a % 5'
+formula 16 'min(a, b) + max(a, b)'
+formula 4 'a if a < b else b'
+formula 3 '1 if zero else 2 if b > a else 3'
+formula 1 'a > = 12 & b < 5'
+formula 4 'nothing if has_event(nothing) else b'
+formula 12 'a if b else a / zero'
+formula 0 'zero / a'
+formula undefined 'a / zero'
+formula undefined '0 * (a / zero)'
+formula undefined '1 / (1 / zero)'
+formula undefined 'min(a / zero, 1)'
+formula undefined 'd_ratio(a, zero)'
+formula 'not counted' '0 * idle'
+formula 'not counted' '1 if idle > 0 else 0'
+
+broken "'\)' without '\(' at character 6" 'a + b) / 2'
+broken "expected '\)' at the end" '(a + b'
+broken 'expected an operator' 'a $ b'
+broken 'malformed number' '12x'
+broken 'no function mix; did you mean m(in|ax)' 'mix(a, b)'
+broken 'defined by itself' 'm + 1'
+broken 'nested over 200' "$(repeat '(' 5000)a"
+broken 'more than 16384 terms' "$(repeat 'a+' 9000)a"
+
+# Random formulas, against awk's own arithmetic.
+awk 'function term(depth,  r) {
+		r = rand()
+		if (depth > 5 || r < 0.2) return substr("ab357", 1 + int(5 * rand()), 1)
+		if (r < 0.4) return "(" term(depth + 1) ")"
+		if (r < 0.5) return "(-" term(depth + 1) ")"
+		if (r < 0.6) return term(depth + 1) " / " substr("ab7", 1 + int(3 * rand()), 1)
+		return term(depth + 1) " " substr("+-*", 1 + int(3 * rand()), 1) " " term(depth + 1)
+	}
+	BEGIN { srand(7); for (i = 0; i < 500; i++) print term(0) }' >random.txt
+jq -Rn '[inputs] | to_entries | map({MetricName: "m\(.key)", MetricExpr: .value})' \
+	random.txt >random.json
+sed 's/.*/BEGIN { a = 12; b = 4; printf "%.17g\\n", (&) }/' random.txt >random.awk
+check_equal '500 random formulas agree with awk' 500 "$(
+	uncorectl eval --csv -f random.json abc.csv | sed 1d | cut -d, -f4 | paste - <(awk -f random.awk) |
+		awk '$1 != "" && ($1 - $2) ^ 2 <= 1e-20 * (1 + $2 ^ 2) { n++ } END { print n }')"
+
+saved 'intervals and sockets' 'S0=10 S1=30 total=40 S0=4 S1=not counted total=not counted exit 0' \
+	'x / duration_time' <<'END'
+# started on Sat Jan  2 12:00:00 2027
+
+     0.500000000,S0,1,5,,x.sum,500000000,100.00,,
+     0.500000000,S1,1,15,,x.sum,500000000,100.00,,
+     2.500000000,S0,1,8,,x.sum,2000000000,100.00,,
+     2.500000000,S1,1,<not counted>,,x.sum,0,0.00,,
+         summary,S0,1,13,,x.sum,2500000000,100.00,,
+END
+saved 'a total is a ratio of sums' 'S0=0.5 S1=0.125 total=0.2 exit 0' 'x / y' <<'END'
+S0;1;1;;x;9;100,00;;
+S1;1;1;;x;9;100,00;;
+S0;1;2;;y;9;100,00;;
+S1;1;8;;y;9;100,00;;
+END
+saved 'dies add up to sockets, and one_unit is their mean' 'S0=3 S1=9 total=5 exit 0' \
+	'clock:one_unit' <<'END'
+S0-D0,1,2,,uncore_cha_0/clock/,9,100.00,,
+S0-D1,1,4,,uncore_cha_0/clock/,9,100.00,,
+S1-D0,1,9,,uncore_cha_0/clock/,9,100.00,,
+S1-D0,1,70,,uncore_cha_1/clock/,9,100.00,,
+END
+saved 'boxes add up, and are counted' 'S0=4 total=4 exit 0' 'x / source_count(x)' <<'END'
+S0,1,3,,x [uncore_imc_0],9,100.00,,
+S0,1,5,,x [uncore_imc_1],9,100.00,,
+END
+saved 'a repeat, or a sum beside its boxes, counts once' 'total=8 exit 0' x <<'END'
+3,,uncore_imc_0/x/,9,100.00,,
+5,,uncore_imc_1/x/,9,100.00,,
+8,,X,9,100.00,,
+8,,x.sum,9,100.00,,
+8,,uncore_sum_imc/x.sum/,9,100.00,,
+END
+saved 'a box that drops out leaves no part of a total' 'total=8 total=missing exit 1' x <<'END'
+1.0,3,,uncore_imc_0/x/,1000000000,100.00,,
+1.0,5,,uncore_imc_1/x/,1000000000,100.00,,
+2.0,3,,uncore_imc_0/x/,1000000000,100.00,,
+END
+saved 'terms with commas, in any order and base' 'total=7 exit 0' \
+	'cbox@X\,thresh\=1\,filter_opc\=0x182@' <<'END'
+1,,uncore_cbox/x,filter_opc=0x181,thresh=1/,9,100.00,,
+7,,uncore_cbox/x,filter_opc=386,thresh=0x1/,2.00%,9,100.00,,
+END
+saved 'JSON, with a metric of nan' 'S0=2 total=2 exit 0' 'x / duration_time' <<'END'
+{"interval" : 2.0, "socket" : "S0", "aggregate-number" : 1, "counter-value" : "4.000000", "unit" : "", "event" : "x", "event-runtime" : 2000000000, "pcnt-running" : 100.00, "metric-value" : -nan, "metric-unit" : "ns"}
+{"metric-value" : 1.0, "metric-unit" : "ns"}
+END
+saved 'appended runs each have their own clock' 'total=2 total=4 exit 0' 'x / duration_time' <<'END'
+# started on Monday
+1.0,2,,x,1000000000,100.00,,
+# started on Tuesday
+1.5,6,,x,1500000000,100.00,,
+END
+saved 'a file without its beginning has no first rate' 'total=missing total=6 exit 1' \
+	'x / duration_time' <<'END'
+900.0,5,,x,1000000000,100.00,,
+901.0,6,,x,1000000000,100.00,,
+END
+saved 'a byte order mark, a title, tabs, CRLF and quotes' 'total=5 exit 0' x \
+	< <(printf '\xef\xbb\xbfMy run\r\n\r\n"5"\t\t"x"\t9\t100\r\n')
+saved 'a scaled count does not pass for a raw one' 'total=missing exit 1' 'cas_count_read' \
+	<<<'1.00,MiB,uncore_imc/cas_count_read/,9,100.00,,'
+saved 'but the platform undoes the scale' 'total=16384 exit 0' 'cas_count_read' -p skx \
+	<<<'1.00,MiB,uncore_imc/cas_count_read/,9,100.00,,'
+saved 'a constant that is not known' 'total=missing exit 1' 'x / #num_packages' <<<'8,,x,9,100.00,,'
+check_match 'is asked for by name' 'give --set SOCKET_COUNT=' "$(<errors)"
+saved 'and is taken from --set' 'total=4 exit 0' 'x / #num_packages' -s socket_count=2 \
+	<<<'8,,x,9,100.00,,'
+saved 'a decimal comma between commas is refused' 'exit 1' x <<<'22,25,MiB,x,9,100,00,,'
+saved 'thousands separators are refused' 'exit 1' x <<<'1.234;;x;9;100;;'
+check_match 'by line' 'saved.txt:1: .*thousands' "$(<errors)"
+
+cat >dram.csv <<'END'
+1.0,S0,1,1000.00,MiB,dram_read,500000000,50.00,,
+1.0,S1,1,<not counted>,MiB,dram_read,0,0.00,,
+END
+check_equal 'the table' "\
+      time  metric                         S0             S1          total  unit
+     1.000  dram_read_bandwidth       1048.58* <not counted>  <not counted>  MB/s  (* multiplexed: counted 50.0% of the time)" \
+	"$(uncorectl eval dram.csv)"
+check_equal 'JSON lines' '[1,"S0",1048.576,"multiplexed",50] [1,"S1",null,"not counted",null]' \
+	"$(uncorectl eval --json <dram.csv | jq -c '[.time, .scope, .value, .status, .counted]' |
+		head -n 2 | paste -sd' ')"
+echo old >out.prom
+ln out.prom old.prom
+uncorectl eval --prometheus out.prom dram.csv
+check_equal 'Prometheus leaves out what is absent' "\
+uncore_socket_dram_read_bandwidth{socket=\"0\",unit=\"MB/s\"} 1048.576
+uncore_counted_ratio{metric=\"dram_read_bandwidth\",scope=\"S0\"} 0.5
+uncore_counted_ratio{metric=\"dram_read_bandwidth\",scope=\"S1\"} 0
+uncore_counted_ratio{metric=\"dram_read_bandwidth\",scope=\"total\"} 0" "$(grep -v '^#' out.prom)"
+check_equal 'its file is replaced, not rewritten' 'old out.prom' "$(<old.prom) $(echo out.prom*)"
+
+jq -n '[{MetricName: "=a,\"b\"\n", MetricExpr: "1e-9 * a", ScaleUnit: "1\"}\\"}]' >odd.json
+check_equal 'text stays text in CSV' ',total,"'\''=a,""b"" ",1.2e-08,"""}\",ok,100.00' \
+	"$(uncorectl eval -f odd.json --csv abc.csv | sed 1d)"
+check_equal 'and in Prometheus' 'uncore_system__a__b__{unit="\"}\\"} 1.2e-08' \
+	"$(uncorectl eval -f odd.json --prometheus - abc.csv | grep ^uncore_system)"
+check_match 'a small value is not shown as 0' ' 1.2e-08 ' "$(uncorectl eval -f odd.json abc.csv)"
+
+metric unc_m_cas_cuont.rd
+refused 'a misspelt command' 2 'did you mean stat' stta
+refused 'a misspelt option' 2 'did you mean --formulas' eval --fromulas x
+refused 'a misspelt metric' 2 'did you mean dram_read_bandwidth' eval -M dram_read_bandwith
+refused 'a misspelt platform' 2 'did you mean snbep' list -p snb-ep
+refused 'a misspelt pattern' 1 'did you mean unc_m_cas_count.rd' list -p skx unc_m_cas_cuont.rd
+refused 'a misspelt constant' 2 'did you mean SOCKET_COUNT' eval -s SOKET_COUNT=2
+refused 'a misspelt event' 1 'did you mean unc_m_cas_count.rd' eval -f m.json \
+	<(echo '1,,UNC_M_CAS_COUNT.RD,9,100.00,,')
+refused 'a bad interval' 2 'whole number' stat -I 1.5
+refused "perf's table is not for eval" 1 'perf stat -x' eval <(echo '  1,234  x')
+refused 'broken JSON' 1 ':2: ' eval -f <(printf '[{\n"a" 1}]') abc.csv
+refused 'an endless line' 1 'longer than 64 KiB' eval <(yes | tr -d '\n')
+refused 'the input is not overwritten' 2 'both an input and the output' eval -o dram.csv dram.csv
+refused 'a full disk' 1 'No space' eval -o /dev/full dram.csv
+
+check_equal 'list gives encoding, counters and filters' \
+	'["event=0x36,umask=0x3,filter_opc=?",[0],["filter_opc"]]' \
+	"$(uncorectl list -p snbep --json unc_c_tor_occupancy.miss_opcode |
+		jq -c '[.encoding, .counters, .needs]')"
+for folder in "$top"/sysfs-events/catalogue*/*/; do
+	uncorectl list -p "$(basename "$folder")" --json metrics | jq -r '.name + .formula'
+done | sort -u >used
+check_equal 'every shipped definition serves some platform' '' \
+	"$(jq -r '.[] | .MetricName + .MetricExpr' "$top/tools/metrics.json" | sort | comm -23 - used)"
+
+seconds() {
+	awk -v n="$1" 'BEGIN { for (t = 1; t <= n; t++) for (s = 0; s < 2; s++)
+		printf "%d.000100000,S%d,1,%d.25,MiB,dram_read,1000000000,100.00,,\n", t, s, t }'
+}
+check_equal 'a day of samples streams through 16 MiB of address space' 259201 \
+	"$(seconds 86400 | (ulimit -v 16384; uncorectl eval --csv) | wc -l)"
+
+make -s -C "$top" install-uncorectl DESTDIR="$work/root" PREFIX=/opt >/dev/null
+check_equal 'the manual has every option' '' "$(uncorectl --help | grep -o -- '--[a-z]\+' |
+	while read -r option; do
+		grep -qF -- "${option//-/\\-}" root/opt/share/man/man1/uncorectl.1 || echo "$option"
+	done)"
+complete_line() {
+	bash -c '. root/opt/share/bash-completion/completions/uncorectl
+		COMP_WORDS=(uncorectl "$@") COMP_CWORD=$#
+		_uncorectl uncorectl "${*: -1}" "${COMP_WORDS[$# - 1]}"
+		echo "${COMPREPLY[*]}"' - "$@"
+}
+check_equal 'completion' 'status stat|--formulas|snbep|llc,uncore_frequency' \
+	"$(complete_line st)|$(complete_line stat --f)|$(complete_line list -p snb)|$(
+		complete_line eval -p gnr -M llc,unc)"
+make -s -C "$top" uninstall-uncorectl DESTDIR="$work/root" PREFIX=/opt
+check_equal 'uninstalling leaves no file' '' "$(find root -type f)"
+
+tap_done

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UNCORECTL_COMMANDS_H
+#define UNCORECTL_COMMANDS_H
+
+#include "report.h"
+
+struct options {
+	struct metrics metrics;		/* those of --formulas, then the shipped ones */
+	char *names;			/* of -M, or NULL */
+	const char *platform;
+	struct report report;
+	long interval;			/* in milliseconds, or 0 */
+	long samples;			/* or 0 for no limit */
+	char **arguments;
+};
+
+/* Each returns the exit status. */
+int run_status(struct options *options);
+int run_list(struct options *options);
+int run_stat(struct options *options);
+int run_top(struct options *options);
+int run_eval(struct options *options);
+
+#endif

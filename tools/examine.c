@@ -1,0 +1,451 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds out what counts on this machine, what does not, and what would mend it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <linux/capability.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "pmu.h"
+#include "status.h"
+
+#define OURS		"uncore_pmu"
+#define IN_TREE		"intel_uncore"
+#define IBS		"ibs_nb"
+#define MODPROBE_RULE	"/usr/lib/modprobe.d/uncore-pmu.conf"
+#define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+/* The driver keeps old faults, which should not fail a health check for ever. */
+#define RECENT_SECONDS	3600
+
+#define BIOS_REMEDY \
+	"If the part has them, look in the BIOS setup for an option that shows performance " \
+	"monitoring devices, or update the BIOS; then reboot."
+#define RELOAD_REMEDY \
+	"Update the BIOS, and reboot. If the box worked before, reload the module: " \
+	"rmmod " OURS " && modprobe " OURS
+
+struct examination {
+	json_t *report;
+	struct processor processor;
+	struct pmus pmus;
+	struct utsname kernel;
+};
+
+#define for_each_line(line, text) \
+	for (char *rest_ = (text); rest_ && *rest_ && ((line) = strsep(&rest_, "\n"));)
+
+static json_t *section(struct examination *examination, const char *key)
+{
+	return json_object_get(examination->report, key);
+}
+
+/* Takes over both texts. */
+static void add_problem(struct examination *examination, char *problem, char *remedy)
+{
+	json_array_append_new(section(examination, "problems"),
+			      json_pack("{ss ss}", "problem", problem, "remedy", remedy));
+	free(problem);
+	free(remedy);
+}
+
+static bool exists(const char *pattern)
+{
+	glob_t found;
+	bool any = !glob(pattern, 0, NULL, &found);
+
+	globfree(&found);
+	return any;
+}
+
+static void examine_cpu(struct examination *examination)
+{
+	const struct uncore_catalogue *catalogue = examination->pmus.catalogue;
+	const struct processor *processor = &examination->processor;
+	struct cpus online = cpus_of(NULL);
+	int dies = 0;
+
+	for (size_t i = 0; i < online.nr; i++)
+		dies += cpu_on_die(&online, &online.list[i]) == &online.list[i];
+	json_object_set_new(examination->report, "cpu",
+			    json_pack("{ss si si si si sb ss? ss?}", "name", processor->name,
+				      "family", processor->family, "model", processor->model,
+				      "stepping", processor->stepping, "dies", dies,
+				      "virtual", processor->virtual,
+				      "platform", catalogue ? catalogue->name : NULL,
+				      "title", catalogue ? catalogue->platform->title : NULL));
+	free(online.list);
+}
+
+static bool has_capability(int capability)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+
+	syscall(SYS_capget, &header, sets);
+	return sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
+}
+
+static void examine_permissions(struct examination *examination)
+{
+	long paranoid = read_number(2, "/proc/sys/kernel/perf_event_paranoid");
+	char *map = read_text("/proc/self/uid_map");
+	/* Capabilities within a user namespace mean nothing to perf. */
+	bool outermost = !map || ends_with(map, " 4294967295");
+	bool admin = outermost && has_capability(CAP_SYS_ADMIN);
+	bool perfmon = outermost && has_capability(CAP_PERFMON);
+	bool allowed = admin || perfmon || paranoid <= 0;
+
+	json_object_set_new(examination->report, "permissions",
+			    json_pack("{sb sb sI}", "may_count", allowed, "capable", admin || perfmon,
+				      "perf_event_paranoid", (json_int_t)paranoid));
+	if (!allowed)
+		add_problem(examination,
+			    text_of("You may not count: perf_event_paranoid is %ld, and you lack %s",
+				    paranoid, "CAP_PERFMON."),
+			    text_of("Use sudo; or give the program CAP_PERFMON with setcap; or %s",
+				    "allow everyone: sysctl kernel.perf_event_paranoid=0"));
+	free(map);
+}
+
+static void examine_secure_boot(struct examination *examination)
+{
+	char *enforce = read_text("/sys/module/module/parameters/sig_enforce");
+	char *modes = read_text("/sys/kernel/security/lockdown");
+	char *mode = modes ? strchr(modes, '[') : NULL;
+	int descriptor = open(SECURE_BOOT, O_RDONLY | O_CLOEXEC);
+	/* Four bytes of attributes come before the value. */
+	char variable[5] = {};
+	bool enabled = descriptor >= 0 && read(descriptor, variable, 5) == 5 && variable[4];
+
+	if (mode)
+		*strchrnul(++mode, ']') = '\0';
+	json_object_set_new(examination->report, "secure_boot",
+			    json_pack("{sb ss? sb}", "enabled", enabled, "lockdown", mode,
+				      "signatures_required",
+				      (enforce && *enforce == 'Y') ||
+				      (mode ? strcmp(mode, "none") != 0 : enabled)));
+	if (descriptor >= 0)
+		close(descriptor);
+	free(enforce);
+	free(modes);
+}
+
+/* What the module last said, if this user may read the kernel's log. */
+static char *last_message(const char *module)
+{
+	int descriptor = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char record[8192], *prefix = text_of(";%s: ", module), *message = NULL;
+
+	while (descriptor >= 0) {
+		ssize_t length = read(descriptor, record, sizeof(record) - 1);
+		char *text;
+
+		if (length < 0 && errno == EPIPE)
+			continue;
+		if (length <= 0) {
+			close(descriptor);
+			break;
+		}
+		record[length] = '\0';
+		text = strstr(record, prefix);
+		if (!text || strstr(text, "taint"))
+			continue;
+		text += strlen(prefix);
+		free(message);
+		message = need(strndup(text, strcspn(text, "\n")));
+	}
+	free(prefix);
+	return message;
+}
+
+static bool is_installed(const struct examination *examination, const char *module)
+{
+	char *modules = read_text("/lib/modules/%s/modules.dep", examination->kernel.release);
+	char *file = text_of("/%s.ko", module);
+	bool found = modules && strstr(modules, file);
+
+	free(modules);
+	free(file);
+	return found;
+}
+
+static void explain_in_tree(struct examination *examination)
+{
+	char *problem = text_of(IN_TREE " has the boxes, so there are no sum PMUs.");
+
+	if (!exists("/sys/module/" IN_TREE "/initstate"))
+		add_problem(examination, problem,
+			    text_of("It is built in: add initcall_blacklist=intel_uncore_init to %s",
+				    "the kernel's command line, and reboot."));
+	else
+		add_problem(examination, problem,
+			    text_of("%sRun: rmmod " IN_TREE " && modprobe " OURS "%s",
+				    read_number(0, "/sys/module/" IN_TREE "/refcnt") ?
+				    "It is in use: stop the programs that count with it. " : "",
+				    exists(MODPROBE_RULE) ? "" :
+				    ". To make that last, install the package, which brings "
+				    MODPROBE_RULE "."));
+}
+
+static void explain_unloaded(struct examination *examination, const char *module, bool in_tree)
+{
+	const struct processor *processor = &examination->processor;
+	json_t *secure_boot = section(examination, "secure_boot");
+	char *message = last_message(module);
+
+	json_object_set_new(examination->report, "last_message", json_string(message) ?: json_null());
+	if (processor->virtual) {
+		add_problem(examination, text_of("This is a virtual machine, and guests have no uncore."),
+			    text_of("Count on the host, or use a bare-metal instance."));
+	} else if (!examination->pmus.catalogue && !processor->has_ibs) {
+		add_problem(examination, text_of("This CPU is not among the supported ones."),
+			    text_of("Use perf with the kernel's own driver; uncorectl eval takes its %s",
+				    strcmp(processor->vendor, "GenuineIntel") ? "output." :
+				    "output. On a new server part, try: modprobe " OURS " generic=1"));
+	} else {
+		if (in_tree)
+			explain_in_tree(examination);
+		else if (message && strstr(message, "no box answers"))
+			add_problem(examination, text_of("%s refused to load: %s", module, message),
+				    text_of(BIOS_REMEDY));
+		else
+			add_problem(examination, text_of("%s is not loaded.", module),
+				    text_of("Run: modprobe %s", module));
+		if (!is_installed(examination, module))
+			add_problem(examination, text_of("%s is not installed for kernel %s.", module,
+							 examination->kernel.release),
+				    text_of("Install that kernel's headers, and run: dkms autoinstall"));
+		if (json_is_true(json_object_get(secure_boot, "signatures_required")))
+			add_problem(examination,
+				    text_of("The kernel loads only modules whose key is enrolled."),
+				    text_of("If modprobe says that the key was rejected, run mokutil %s",
+					    "--import /var/lib/dkms/mok.pub, reboot, and confirm."));
+	}
+	free(message);
+}
+
+static bool is_box_pmu(const char *name)
+{
+	return !starts_with(name, "uncore_sum");
+}
+
+static void tally(json_t *object, const char *key, json_int_t amount)
+{
+	json_object_set_new(object, key,
+			    json_integer(json_integer_value(json_object_get(object, key)) + amount));
+}
+
+/* The entry of @list that equals @identity in its keys, which is added if there is none. */
+static json_t *entry_for(json_t *list, json_t *index, json_t *identity)
+{
+	char *key = need(json_dumps(identity, JSON_COMPACT));
+	json_t *entry = json_object_get(index, key);
+
+	if (!entry) {
+		entry = identity;
+		json_object_set(index, key, entry);
+		json_array_append(list, entry);
+	}
+	json_decref(identity);
+	free(key);
+	return entry;
+}
+
+static void examine_holders(struct examination *examination, json_t *index, const char *pmu,
+			    const char *type)
+{
+	char *text = read_text(PMU_FOLDER "/%s/holders", pmu), *line;
+
+	if (!text && errno == EACCES)
+		json_object_set_new(examination->report, "holders", json_null());
+	for_each_line(line, text) {
+		char config[3][24];
+		int counter, pid, comm = 0;
+		json_t *holder;
+
+		if (sscanf(line, "die%*u counter=%d config=%23s config1=%23s config2=%23s pid=%d comm=%n",
+			   &counter, config[0], config[1], config[2], &pid, &comm) != 5 || !comm)
+			continue;
+		holder = json_pack("{ss si ss ss ss si so}", "type", type, "counter", counter,
+				   "config", config[0], "config1", config[1], "config2", config[2],
+				   "pid", pid, "command", json_string(line + comm) ?: json_string("?"));
+		tally(entry_for(section(examination, "holders"), index, holder), "boxes", 1);
+	}
+	free(text);
+}
+
+static void examine_box(struct examination *examination, json_t *index, const char *pmu)
+{
+	char *state = read_text(PMU_FOLDER "/%s/state", pmu), *line;
+	char *tallies = read_text(PMU_FOLDER "/%s/tallies", pmu);
+	struct event event = {};
+	json_t *entry;
+
+	event_set_pmu(&event, pmu);
+	entry = entry_for(section(examination, "boxes"), index, json_pack("{ss}", "type", event.pmu));
+	tally(entry, "pmus", 1);
+	for_each_line(line, state)
+		tally(entry, "working", ends_with(line, " ok"));
+	for_each_line(line, tallies) {
+		long long bad_reads, faults;
+
+		if (sscanf(line, "die%*u bad_reads=%lld faults=%lld", &bad_reads, &faults) != 2)
+			continue;
+		tally(entry, "bad_reads", bad_reads);
+		tally(entry, "faults", faults);
+	}
+	examine_holders(examination, index, pmu, event.pmu);
+	free(tallies);
+	free(state);
+}
+
+static void examine_boxes(struct examination *examination)
+{
+	json_t *index = need(json_object());
+	glob_t found = {};
+
+	glob(PMU_FOLDER "/uncore*", 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		if (is_box_pmu(basename(found.gl_pathv[i])))
+			examine_box(examination, index, basename(found.gl_pathv[i]));
+	globfree(&found);
+	json_decref(index);
+}
+
+static bool has_type(struct examination *examination, const char *type)
+{
+	json_t *entry;
+	size_t i;
+
+	json_array_foreach(section(examination, "boxes"), i, entry)
+		if (!strcmp(json_string_value(json_object_get(entry, "type")), type))
+			return true;
+	return false;
+}
+
+/* A box that no die has may just not be fitted, unless its whole type is gone. */
+static void judge_missing(struct examination *examination, json_t *entry)
+{
+	const char *type = json_string_value(json_object_get(entry, "type"));
+	const char *cause = json_string_value(json_object_get(entry, "cause"));
+	size_t nr = json_array_size(json_object_get(entry, "boxes"));
+	json_int_t dies = json_integer_value(json_object_get(section(examination, "cpu"), "dies"));
+	bool is_link = strstr(type, "qpi") || strstr(type, "upi");
+
+	if (json_is_true(json_object_get(entry, "broken")))
+		add_problem(examination, text_of("%s: %zu not counting: %s.", type, nr, cause),
+			    text_of(strstr(cause, "BIOS") ? BIOS_REMEDY : RELOAD_REMEDY));
+	else if (!has_type(examination, type) && (dies > 1 || !is_link))
+		add_problem(examination, text_of("%s: none found: %s.", type, cause),
+			    text_of(BIOS_REMEDY));
+}
+
+static void examine_missing(struct examination *examination)
+{
+	char *text = read_text(STATUS_FOLDER "/missing"), *line;
+	json_t *index = need(json_object()), *missing = section(examination, "missing"), *entry;
+	size_t i;
+
+	for_each_line(line, text) {
+		char name[48], state[16];
+		struct event event = {};
+		int die, cause = 0;
+
+		if (sscanf(line, "%47s die%d %15[^:]: %n", name, &die, state, &cause) != 3 || !cause)
+			continue;
+		event_set_pmu(&event, name);
+		entry = entry_for(missing, index, json_pack("{ss sb ss s[]}", "type", event.pmu,
+							    "broken", !strcmp(state, "broken"),
+							    "cause", line + cause, "boxes"));
+		json_array_append_new(json_object_get(entry, "boxes"),
+				      json_pack("{ss si}", "pmu", name, "die", die));
+	}
+	json_array_foreach(missing, i, entry)
+		judge_missing(examination, entry);
+	json_decref(index);
+	free(text);
+}
+
+static void examine_dies(struct examination *examination)
+{
+	const struct pmu *pmu = examination->pmus.list, *end = pmu + examination->pmus.nr;
+	char *state, *line;
+
+	while (pmu < end && !pmu->sum)
+		pmu++;
+	state = pmu < end ? read_text(PMU_FOLDER "/%s/state", pmu->name) : NULL;
+	for_each_line(line, state)
+		if (ends_with(line, " offline"))
+			add_problem(examination,
+				    text_of("Die %d has no CPU online, so totals leave it out.",
+					    atoi(line + strlen("die"))),
+				    text_of("Bring one of its CPUs online: chcpu -e N"));
+	free(state);
+}
+
+/* Returns the last entry if it is recent. */
+static const char *read_journal(struct examination *examination, const char *name)
+{
+	char *text = read_text(STATUS_FOLDER "/%s", name), *line;
+	const char *recent = NULL;
+
+	if (!text && errno == EACCES)
+		json_object_set_new(examination->report, name, json_null());
+	for_each_line(line, text) {
+		const char *stamp = strsep(&line, " ");
+		json_t *what = json_string(line ?: "");
+		struct tm when = {};
+
+		strptime(stamp, "%FT%T", &when);
+		recent = time(NULL) - timegm(&when) < RECENT_SECONDS ? json_string_value(what) : NULL;
+		json_array_append_new(section(examination, name),
+				      json_pack("{ss+ so}", "time", stamp, "Z", "text", what));
+	}
+	free(text);
+	return recent;
+}
+
+static void examine_journals(struct examination *examination)
+{
+	const char *fault = read_journal(examination, "faults");
+
+	read_journal(examination, "refusals");
+	if (fault)
+		add_problem(examination, text_of("Counts were ended in the last hour: %s.", fault),
+			    text_of("Start them again. If a register changed, stop the program that %s",
+				    "writes it directly (PCM, LIKWID, firmware), or have it use perf."));
+}
+
+json_t *examine_machine(void)
+{
+	static struct examination examination;
+	bool ours = exists(STATUS_FOLDER), ibs = exists(PMU_FOLDER "/" IBS);
+	bool in_tree = !ours && exists(PMU_FOLDER "/uncore*");
+	const char *driver = ours ? OURS : ibs ? IBS : in_tree ? IN_TREE : NULL;
+
+	examination.processor = this_processor();
+	pmus_of_machine(&examination.pmus);
+	uname(&examination.kernel);
+	examination.report = need(json_pack("{sn ss ss? s[] s[] s[] s[] s[] sn sn sn s[]}", "cpu",
+					    "kernel", examination.kernel.release, "driver", driver,
+					    "boxes", "missing", "holders", "refusals", "faults",
+					    "last_message", "permissions", "secure_boot", "problems"));
+	examine_cpu(&examination);
+	examine_secure_boot(&examination);
+	if (!ours && !ibs)
+		explain_unloaded(&examination, examination.processor.has_ibs ? IBS : OURS, in_tree);
+	examine_permissions(&examination);
+	examine_boxes(&examination);
+	if (ibs)
+		json_array_append_new(section(&examination, "boxes"),
+				      json_pack("{ss si}", "type", IBS, "pmus", 1));
+	if (ours) {
+		examine_missing(&examination);
+		examine_dies(&examination);
+		examine_journals(&examination);
+	}
+	return examination.report;
+}

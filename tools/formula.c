@@ -1,0 +1,401 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The one infix grammar that covers perf's, Intel's and POWER's formulas. */
+#include <ctype.h>
+#include <math.h>
+
+#include "formula.h"
+
+enum operation {
+	NUMBER, SYMBOL, CHOOSE, OR, XOR, AND, EQUAL, AT_MOST, AT_LEAST, LESS, GREATER,
+	ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, LEAST, GREATEST,
+};
+
+struct step {
+	enum operation operation;
+	unsigned int symbol;
+	double number;
+};
+
+/* Longer spellings come first. Intel's files may have blanks within one. */
+static const struct infix {
+	const char *spelling;
+	int precedence;
+	enum operation operation;
+} infixes[] = {
+	{ "||", 1, OR }, { "|", 1, OR }, { "^", 2, XOR }, { "&&", 3, AND }, { "&", 3, AND },
+	{ "==", 4, EQUAL }, { "<=", 4, AT_MOST }, { ">=", 4, AT_LEAST },
+	{ "<", 4, LESS }, { ">", 4, GREATER }, { "+", 5, ADD }, { "-", 5, SUBTRACT },
+	{ "*", 6, MULTIPLY }, { "/", 6, DIVIDE }, { "%", 6, MODULO },
+};
+
+static const struct function {
+	const char *name;
+	enum operation operation;	/* SYMBOL if the argument is an event */
+	enum use use;
+} functions[] = {
+	{ "min", LEAST, USE_VALUE },
+	{ "max", GREATEST, USE_VALUE },
+	/* perf makes 0 of a division by zero here, which would pass for a measurement. */
+	{ "d_ratio", DIVIDE, USE_VALUE },
+	{ "scaled", SYMBOL, USE_SCALED },
+	{ "source_count", SYMBOL, USE_SOURCE_COUNT },
+	{ "aggr_nr", SYMBOL, USE_AGGR_NR },
+	{ "has_event", SYMBOL, USE_HAS_EVENT },
+};
+
+#define NAME_LIMIT	256
+
+struct parser {
+	struct formula *formula;
+	formula_expander *expand;
+	void *context;
+	const char *text;
+	const char *next;
+	int depth;
+	char *error;
+};
+
+static bool parse_choice(struct parser *parser);
+
+/* Takes over @message. */
+static bool fail(struct parser *parser, char *message)
+{
+	if (*parser->next)
+		parser->error = text_of("%s at character %td", message,
+					parser->next - parser->text + 1);
+	else
+		parser->error = text_of("%s at the end", message);
+	free(message);
+	return false;
+}
+
+static bool in_name(char c)
+{
+	return isalnum((unsigned char)c) || (c && strchr("_.:@?#\\", c));
+}
+
+static const char *skip_blanks(const char *text)
+{
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+/* Where the input goes on after @spelling, if that is next. */
+static const char *after(struct parser *parser, const char *spelling)
+{
+	const char *next;
+
+	parser->next = skip_blanks(parser->next);
+	next = parser->next;
+	if (isalpha(*spelling)) {
+		if (!starts_with(next, spelling))
+			return NULL;
+		next += strlen(spelling);
+		return in_name(*next) ? NULL : next;
+	}
+	for (; *spelling; spelling++) {
+		next = skip_blanks(next);
+		if (*next++ != *spelling)
+			return NULL;
+	}
+	return next;
+}
+
+static bool take(struct parser *parser, const char *spelling)
+{
+	const char *next = after(parser, spelling);
+
+	if (next)
+		parser->next = next;
+	return next;
+}
+
+static bool expect(struct parser *parser, const char *spelling)
+{
+	return take(parser, spelling) || fail(parser, text_of("expected '%s'", spelling));
+}
+
+static bool emit(struct parser *parser, struct step step)
+{
+	struct formula *formula = parser->formula;
+
+	if (formula->nr_steps == FORMULA_MAX_STEPS)
+		return fail(parser, text_of("more than %d terms", FORMULA_MAX_STEPS));
+	*append(formula->steps, formula->nr_steps) = step;
+	return true;
+}
+
+static bool emit_operation(struct parser *parser, enum operation operation)
+{
+	return emit(parser, (struct step){ .operation = operation });
+}
+
+static bool emit_symbol(struct parser *parser, const char *name, enum use use, int index)
+{
+	struct formula *formula = parser->formula;
+	size_t i;
+
+	for (i = 0; i < formula->nr_symbols; i++) {
+		const struct symbol *known = &formula->symbols[i];
+
+		if (known->use == use && known->index == index && !strcasecmp(known->name, name))
+			break;
+	}
+	if (i == FORMULA_MAX_SYMBOLS)
+		return fail(parser, text_of("more than %d names", FORMULA_MAX_SYMBOLS));
+	if (i == formula->nr_symbols)
+		*append(formula->symbols, formula->nr_symbols) =
+			(struct symbol){ need(strdup(name)), use, index };
+	return emit(parser, (struct step){ .operation = SYMBOL, .symbol = i });
+}
+
+static bool parse_name(struct parser *parser, char name[NAME_LIMIT])
+{
+	bool in_terms = false;
+	size_t length = 0;
+
+	for (parser->next = skip_blanks(parser->next);
+	     in_name(*parser->next) || (in_terms && *parser->next && strchr(",=", *parser->next));
+	     parser->next++) {
+		in_terms ^= *parser->next == '@';
+		if (*parser->next == '\\' && isgraph((unsigned char)parser->next[1]))
+			parser->next++;
+		if (length == NAME_LIMIT - 1)
+			return fail(parser, text_of("a name longer than %zu characters", length));
+		name[length++] = *parser->next;
+	}
+	name[length] = '\0';
+	return length || fail(parser, text_of("expected a number, a name or '('"));
+}
+
+static bool parse_literal(struct parser *parser)
+{
+	char *end;
+	double number = strtod(parser->next, &end);
+
+	if (in_name(*end) || !isfinite(number))
+		return fail(parser, text_of("a malformed number"));
+	parser->next = end;
+	return emit(parser, (struct step){ .operation = NUMBER, .number = number });
+}
+
+static bool parse_call(struct parser *parser, char name[NAME_LIMIT])
+{
+	struct nearest *nearest;
+	char *message;
+
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
+		const struct function *function = &functions[i];
+
+		if (strcasecmp(name, function->name))
+			continue;
+		if (function->operation == SYMBOL)
+			return parse_name(parser, name) && expect(parser, ")") &&
+			       emit_symbol(parser, name, function->use, -1);
+		return parse_choice(parser) && expect(parser, ",") && parse_choice(parser) &&
+		       expect(parser, ")") && emit_operation(parser, function->operation);
+	}
+
+	nearest = need(calloc(1, sizeof(*nearest)));
+	nearest->wanted = name;
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
+		nearest_offer(nearest, functions[i].name);
+	message = text_of("no function %s%s", name, nearest_hint(nearest));
+	free(nearest);
+	parser->error = message;
+	return false;
+}
+
+static bool parse_whole(struct parser *parser, const char *text)
+{
+	const char *outer_text = parser->text, *outer_next = parser->next;
+
+	parser->text = text;
+	parser->next = text;
+	if (!parse_choice(parser))
+		return false;
+	if (after(parser, ")"))
+		return fail(parser, text_of("')' without '('"));
+	if (*parser->next)
+		return fail(parser, text_of("expected an operator"));
+	parser->text = outer_text;
+	parser->next = outer_next;
+	return true;
+}
+
+static bool parse_operand(struct parser *parser)
+{
+	bool negative = false;
+	char name[NAME_LIMIT];
+	const char *meaning;
+	bool parsed;
+
+	while (take(parser, "-"))
+		negative = !negative;
+
+	if (take(parser, "(")) {
+		parsed = parse_choice(parser) && expect(parser, ")");
+	} else if (isdigit((unsigned char)*parser->next) || *parser->next == '.') {
+		parsed = parse_literal(parser);
+	} else if (!parse_name(parser, name)) {
+		return false;
+	} else if (take(parser, "(")) {
+		parsed = parse_call(parser, name);
+	} else if (take(parser, "[")) {
+		char *end;
+		unsigned long index = strtoul(parser->next, &end, 10);
+
+		if (end == parser->next || index > UINT16_MAX)
+			return fail(parser, text_of("expected the number of a box"));
+		parser->next = end;
+		parsed = expect(parser, "]") && emit_symbol(parser, name, USE_VALUE, index);
+	} else {
+		meaning = parser->expand ? parser->expand(parser->context, name) : NULL;
+		parsed = meaning ? parse_whole(parser, meaning) :
+				   emit_symbol(parser, name, USE_VALUE, -1);
+	}
+
+	if (!parsed || !negative)
+		return parsed;
+	return emit(parser, (struct step){ .operation = NUMBER, .number = -1 }) &&
+	       emit_operation(parser, MULTIPLY);
+}
+
+static bool parse_infix(struct parser *parser, int precedence)
+{
+	if (!parse_operand(parser))
+		return false;
+	for (;;) {
+		const struct infix *infix = infixes, *end = infixes + ARRAY_SIZE(infixes);
+
+		while (infix < end && !after(parser, infix->spelling))
+			infix++;
+		if (infix == end || infix->precedence < precedence)
+			return true;
+		take(parser, infix->spelling);
+		if (!parse_infix(parser, infix->precedence + 1) ||
+		    !emit_operation(parser, infix->operation))
+			return false;
+	}
+}
+
+/* A if CONDITION else B. Every recursion passes through here. */
+static bool parse_choice(struct parser *parser)
+{
+	if (++parser->depth > FORMULA_MAX_DEPTH)
+		return fail(parser, text_of("nested over %d deep, or defined by itself",
+					    FORMULA_MAX_DEPTH));
+	if (!parse_infix(parser, 0))
+		return false;
+	if (take(parser, "if") &&
+	    !(parse_infix(parser, 0) && expect(parser, "else") && parse_choice(parser) &&
+	      emit_operation(parser, CHOOSE)))
+		return false;
+	parser->depth--;
+	return true;
+}
+
+char *formula_parse(struct formula *formula, const char *text, formula_expander *expand,
+		    void *context)
+{
+	struct parser parser = { .formula = formula, .expand = expand, .context = context };
+
+	*formula = (struct formula){};
+	parse_whole(&parser, text);
+	return parser.error;
+}
+
+void formula_free(struct formula *formula)
+{
+	for (size_t i = 0; i < formula->nr_symbols; i++)
+		free(formula->symbols[i].name);
+	free(formula->symbols);
+	free(formula->steps);
+	*formula = (struct formula){};
+}
+
+static double calculate(enum operation operation, double left, double right)
+{
+	switch (operation) {
+	case OR:	return left || right;
+	case XOR:	return !left != !right;
+	case AND:	return left && right;
+	case EQUAL:	return left == right;
+	case AT_MOST:	return left <= right;
+	case AT_LEAST:	return left >= right;
+	case LESS:	return left < right;
+	case GREATER:	return left > right;
+	case ADD:	return left + right;
+	case SUBTRACT:	return left - right;
+	case MULTIPLY:	return left * right;
+	case DIVIDE:	return left / right;
+	case MODULO:	return fmod(trunc(left), trunc(right));
+	case LEAST:	return fmin(left, right);
+	case GREATEST:	return fmax(left, right);
+	default:	return NAN;
+	}
+}
+
+static struct value derive(double number, struct value left, struct value right)
+{
+	struct value result = right.state > left.state ? right : left;
+
+	result.number = number;
+	result.counted = fmin(left.counted, right.counted);
+	if (!result.state && !isfinite(number))
+		result.state = VALUE_UNDEFINED;
+	return result;
+}
+
+/* Each level of nesting leaves at most one value for each precedence, and two of a choice. */
+#define STACK_LIMIT	(10 * FORMULA_MAX_DEPTH)
+
+struct value formula_evaluate(const struct formula *formula, const struct value *inputs)
+{
+	struct value stack[STACK_LIMIT], *top = stack;
+
+	for (size_t i = 0; i < formula->nr_steps; i++) {
+		const struct step *step = &formula->steps[i];
+
+		if (step->operation == NUMBER) {
+			*++top = (struct value){ .number = step->number, .counted = 1 };
+		} else if (step->operation == SYMBOL) {
+			*++top = inputs[step->symbol];
+		} else if (step->operation == CHOOSE) {
+			top -= 2;
+			if (!top[1].state && !top[1].number)
+				*top = top[2];
+			*top = top[1].state ? top[1] : derive(top->number, *top, top[1]);
+		} else {
+			top--;
+			*top = derive(calculate(step->operation, top->number, top[1].number),
+				      *top, top[1]);
+		}
+	}
+	return *top;
+}
+
+double formula_degree(const struct formula *formula, size_t symbol)
+{
+	double stack[STACK_LIMIT], *top = stack;
+
+	for (size_t i = 0; i < formula->nr_steps; i++) {
+		const struct step *step = &formula->steps[i];
+
+		if (step->operation == NUMBER || step->operation == SYMBOL) {
+			*++top = step->operation == SYMBOL && step->symbol == symbol;
+			continue;
+		}
+		top -= step->operation == CHOOSE ? 2 : 1;
+		if (step->operation == MULTIPLY)
+			*top += top[1];
+		else if (step->operation == DIVIDE)
+			*top -= top[1];
+		else if (step->operation == ADD || step->operation == SUBTRACT)
+			*top = *top == top[1] ? *top : NAN;
+		else if (*top || top[1] || (step->operation == CHOOSE && top[2]))
+			*top = NAN;
+	}
+	return *top;
+}

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* uncorectl list: the metrics and events of this machine, or of a platform. */
+#include <fnmatch.h>
+
+#include "commands.h"
+#include "pmu.h"
+
+struct listing {
+	const char *pattern;
+	char *glob;
+	bool json;
+	const char *heading;
+	size_t shown;
+	struct nearest nearest;
+};
+
+static bool matches(struct listing *listing, const char *name, const char *pmu)
+{
+	char *bare = strdupa(name);
+
+	if (ends_with(bare, ".sum"))
+		*strrchr(bare, '.') = '\0';
+	if (!fnmatch(listing->glob, name, FNM_CASEFOLD) ||
+	    !fnmatch(listing->glob, bare, FNM_CASEFOLD) || !strcasecmp(listing->pattern, pmu))
+		return true;
+	if (!listing->shown)
+		nearest_offer(&listing->nearest, ends_with(listing->pattern, ".sum") ? name : bare);
+	return false;
+}
+
+static void print_field(const char *label, const json_t *entry, const char *key)
+{
+	const json_t *field = json_object_get(entry, key), *item;
+	size_t i;
+
+	if (json_string_length(field))
+		printf("      %s%s\n", label, json_string_value(field));
+	json_array_foreach(field, i, item) {
+		printf(i ? ", " : "      %s", label);
+		if (json_is_integer(item))
+			printf("%lld", json_integer_value(item));
+		else
+			fputs(json_string_value(item), stdout);
+	}
+	if (json_array_size(field))
+		putchar('\n');
+}
+
+/* Takes over @entry. */
+static void show(struct listing *listing, const char *heading, json_t *entry)
+{
+	const char *unit = json_string_value(json_object_get(need(entry), "unit"));
+
+	if (listing->json) {
+		json_dumpf(entry, stdout, JSON_COMPACT);
+		putchar('\n');
+	} else {
+		if (listing->heading != heading)
+			printf("%s%s:\n", listing->shown ? "\n" : "", heading);
+		printf(*unit ? "  %s [%s]\n" : "  %s\n",
+		       json_string_value(json_object_get(entry, "name")), unit);
+		print_field("", entry, "description");
+		print_field("groups:   ", entry, "groups");
+		print_field("formula:  ", entry, "formula");
+		print_field("events:   ", entry, "events");
+		print_field("lacks:    ", entry, "lacks");
+		print_field("encoding: ", entry, "encoding");
+		print_field("counters: ", entry, "counters");
+		print_field("needs:    ", entry, "needs");
+		print_field("accepts:  ", entry, "accepts");
+	}
+	listing->heading = heading;
+	listing->shown++;
+	json_decref(entry);
+}
+
+static json_t *describe_metric(const struct metric *metric, const struct operand *lacks)
+{
+	json_t *groups = json_array(), *events = json_array(), *seen = json_object();
+	char *rest = strdupa(metric->groups), text[EVENT_TEXT];
+	const struct operand *operand;
+
+	while (rest) {
+		const char *group = strsep(&rest, ";,");
+
+		if (*group)
+			json_array_append_new(groups, json_string(group));
+	}
+	for_each_operand(operand, metric) {
+		event_format(&operand->event, text);
+		if (operand->kind != OPERAND_EVENT || json_object_get(seen, text))
+			continue;
+		json_object_set_new(seen, text, json_true());
+		json_array_append_new(events, json_string(text));
+	}
+	json_decref(seen);
+	return json_pack("{ss ss ss so* so so* so so*}", "kind", "metric", "name", metric->name,
+			 "unit", metric->unit, "description", json_string(metric->description),
+			 "groups", groups, "formula", json_string(metric->text), "events", events,
+			 "lacks", lacks ? json_string(event_format(&lacks->event, text)) : NULL);
+}
+
+/* The user's formulas are all shown, since eval takes them anywhere. Returns false if broken. */
+static bool list_metrics(struct listing *listing, const struct metrics *metrics, struct pmus *pmus)
+{
+	struct source source = pmus_as_source(pmus);
+	bool sound = true;
+
+	for (size_t m = 0; m < metrics->nr; m++) {
+		struct metric *metric = metrics->list[m];
+
+		if (metric->shipped && metrics_find(metrics, metric->name, &source) != metric)
+			continue;
+		if (!matches(listing, metric->name, "metrics") &&
+		    !metric_in_group(metric, listing->pattern))
+			continue;
+		if (metric->broken)
+			sound = false;
+		else
+			show(listing, "Metrics", describe_metric(metric, pmus->has_ours ?
+					metric_lacks(metric, &source) : NULL));
+	}
+	return sound;
+}
+
+static json_t *describe_counters(const struct counter *counter)
+{
+	const struct uncore_unit *unit = counter->pmu->unit;
+	const struct uncore_request *request = counter->encoding.requests;
+	int dedicated = uncore_dedicated_counter(unit, request->control);
+	json_t *counters = json_array();
+
+	if (dedicated >= 0)
+		json_array_append_new(counters, json_string(dedicated == UNCORE_FIXED ?
+							    "fixed" : "free-running"));
+	for (int i = counter->encoding.watches_counter0; dedicated < 0 && i < unit->counters; i++)
+		if (request->counters & BIT(i))
+			json_array_append_new(counters, json_integer(i));
+	return counters;
+}
+
+static void describe_rules(json_t *entry, json_t *needs, const struct counter *counter,
+			   const char *terms)
+{
+	const struct uncore_encoding *encoding = &counter->encoding;
+	const struct uncore_format *format;
+	json_t *accepts = json_array();
+
+	if (encoding->nr_requests > 1)
+		json_array_append_new(needs, json_string("two counters"));
+	if (encoding->watches_counter0)
+		json_array_append_new(needs, json_string("its counter-0 event in the group"));
+	uncore_for_each(format, counter->pmu->unit->formats, mask) {
+		char *term = text_of(",%s=", format->name);
+
+		if (format->word != UNCORE_CONFIG && !strstr(terms, term) &&
+		    format->mask & encoding->requests[0].filter_fields[format->word - 1])
+			json_array_append_new(accepts, json_string(format->name));
+		free(term);
+	}
+	json_object_set_new(entry, "counters", describe_counters(counter));
+	json_object_set_new(entry, "accepts", accepts);
+}
+
+static json_t *describe_event(const struct pmu *pmu, const struct named *named)
+{
+	json_t *needs = json_array();
+	json_t *entry = json_pack("{ss ss ss ss sf ss so}", "kind", "event", "name", named->name,
+				  "pmu", pmu->name, "unit", named->unit, "scale", named->scale,
+				  "encoding", named->terms, "needs", needs);
+	char *rest = strdupa(named->terms), filled[2 * sizeof(named->terms)] = "", *end = filled;
+	struct counter counter;
+	char *error;
+
+	/* Any value will do for learning the rules. */
+	while (rest) {
+		char *value = strsep(&rest, ","), *term = strsep(&value, "=");
+
+		if (!value || *value != '?')
+			continue;
+		json_array_append_new(needs, json_string(term));
+		end = stpcpy(stpcpy(end, term), "=0x40,");
+	}
+	error = pmu_encode(pmu, named->terms, filled, EVERY_BOX, &counter);
+	if (!error && counter.encoding.nr_requests)
+		describe_rules(entry, needs, &counter, named->terms);
+	free(error);
+	return entry;
+}
+
+static void list_events(struct listing *listing, const struct pmu *pmu)
+{
+	struct named named;
+	size_t nr;
+	char **names = pmu_event_names(pmu, &nr);
+
+	for (size_t i = 0; i < nr; i++) {
+		if (matches(listing, names[i], pmu->name) && pmu_lookup(pmu, names[i], &named))
+			show(listing, pmu->name, describe_event(pmu, &named));
+		free(names[i]);
+	}
+	free(names);
+}
+
+int run_list(struct options *options)
+{
+	static struct listing listing;
+	static struct pmus pmus;
+	const char *pattern = *options->arguments ?: "";
+	bool sound;
+
+	listing.pattern = pattern;
+	listing.nearest.wanted = pattern;
+	listing.glob = text_of(strpbrk(pattern, "*?[") ? "%s" : "*%s*", pattern);
+	listing.json = options->report.format == FORMAT_JSON;
+
+	if (options->platform)
+		pmus_of_platform(&pmus, options->platform);
+	else
+		pmus_of_machine(&pmus);
+	if (!pmus.has_ours && pmus.catalogue) {
+		warnx("uncore_pmu is not loaded; this is the catalogue of %s",
+		      pmus.catalogue->platform->title);
+		pmus_of_platform(&pmus, pmus.catalogue->name);
+	}
+	if (!pmus.has_ours && options->metrics.list[0]->shipped)
+		errx(EXIT_FAILURE, "this machine has no events: see uncorectl status, or give %s%s",
+		     "--platform\nPlatforms: ", platform_names());
+
+	sound = list_metrics(&listing, &options->metrics, &pmus);
+	for (size_t p = 0; p < pmus.nr; p++)
+		if (pmu_is_ours(&pmus.list[p]))
+			list_events(&listing, &pmus.list[p]);
+	if (!listing.shown && sound)
+		warnx("nothing matches %s%s", pattern, nearest_hint(&listing.nearest));
+	return listing.shown && sound ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UNCORECTL_METRIC_H
+#define UNCORECTL_METRIC_H
+
+#include <jansson.h>
+
+#include "event.h"
+#include "formula.h"
+
+enum operand_kind {
+	OPERAND_EVENT,
+	OPERAND_CONSTANT,
+	OPERAND_CLOCK_RATE,	/* a constant that is divided by a count of the clock's cycles */
+	OPERAND_PER_SECOND,	/* such a rate, cancelled */
+	OPERAND_ONE,		/* and those cycles */
+};
+
+#define NO_SLOT	(-1)
+
+/* What a symbol of a formula stands for. */
+struct operand {
+	enum operand_kind kind;
+	enum use use;
+	char *name;
+	struct event event;
+	int slot;		/* its place among a scope's counts */
+};
+
+struct metric {
+	char *name;
+	char *text;
+	char *unit;
+	char *description;
+	char *groups;		/* separated by semicolons */
+	char *platforms;	/* likewise; empty for any that has the events */
+	double scale;
+	bool shipped;
+	bool per_chip;		/* a total would mean nothing */
+	bool broken;		/* and reported as such when it was loaded */
+	bool explained;		/* why it has no value */
+	struct formula formula;
+	struct operand *operands;	/* one for each symbol */
+};
+
+struct metrics {
+	struct metric **list;
+	size_t nr;
+	size_t nr_steps;
+};
+
+#define for_each_operand(operand, metric) \
+	for (size_t nth_ = 0; nth_ < (metric)->formula.nr_symbols && \
+	     ((operand) = &(metric)->operands[nth_]); nth_++)
+
+/* metric_file.c. Broken metrics are reported and kept; false means that nothing was read. */
+bool metrics_load(struct metrics *metrics, const char *path, FILE *file);
+void metrics_load_shipped(struct metrics *metrics);
+void metrics_free(struct metrics *metrics);
+
+/* For the readers of each kind of file. metric_add() copies the texts of @draft. */
+struct metric *metric_add(struct metrics *metrics, const struct metric *draft);
+char *metric_compile(struct metrics *metrics, struct metric *metric, formula_expander *expand,
+		     void *context);
+char *operand_bind(struct operand *operand, const char *name, bool constant, int box);
+bool metrics_read_table(struct metrics *metrics, const char *path, FILE *file);
+
+/* selection.c */
+struct source {
+	bool (*has)(void *context, const struct event *event);
+	/* Says why it has not; to be freed. */
+	char *(*explain)(void *context, const struct event *event);
+	void *context;
+	const char *platform;	/* or NULL if it is not known */
+};
+
+bool metric_in_group(const struct metric *metric, const char *group);
+const struct operand *metric_lacks(const struct metric *metric, const struct source *source);
+struct metric *metrics_find(const struct metrics *metrics, const char *name,
+			    const struct source *source);
+void metrics_check_names(const struct metrics *metrics, const char *names);
+/* False if one that was asked for is left out, which has then been explained. */
+bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const char *names,
+		    const struct source *source);
+
+/* sample.c. What is not known is NaN. */
+struct count {
+	double raw;
+	double scaled;
+	double counted;		/* share of the time */
+	double seconds;		/* of all parts together */
+	double parts;
+	double dies;
+	double boxes;		/* of all dies together */
+	enum state state;
+};
+
+/* A socket, a chip or the whole machine. */
+struct scope {
+	char label[24];		/* "S0", "chip0" or "total" */
+	double sockets;
+	double dies;
+	double cores;
+	double cpus;
+	struct count *counts;
+};
+
+struct sample {
+	double time;
+	struct scope *scopes;	/* the last is the total */
+	size_t nr_scopes;
+};
+
+void count_add(struct count *sum, const struct count *part);
+struct value metric_evaluate(const struct metric *metric, const struct scope *scope);
+
+void setting_add(const char *assignment);
+double setting(const char *name);
+void settings_check(const struct metrics *metrics);
+bool is_builtin_constant(const char *name);
+
+#endif

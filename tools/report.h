@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UNCORECTL_REPORT_H
+#define UNCORECTL_REPORT_H
+
+#include "metric.h"
+
+enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
+
+struct report {
+	enum format format;
+	const char *path;	/* NULL for standard output */
+	bool incomplete;	/* a metric lacked an event or a constant */
+
+	const struct metrics *metrics;
+	FILE *file;
+	int name_width;
+	size_t headed_scopes;
+};
+
+/* Ends the program if the output would overwrite @input. */
+void report_protect(const struct report *report, FILE *input);
+void report_open(struct report *report, const struct metrics *metrics);
+void report_sample(struct report *report, const struct sample *sample);
+void report_flush(struct report *report);
+
+/* A value for people to read, or why there is none. */
+const char *value_text(struct value value, char text[32]);
+bool is_multiplexed(struct value value);
+
+#endif

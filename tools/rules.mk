@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+UNCORECTL_SOURCES = $(wildcard tools/*.c) tools/shipped.S driver/encoding.c driver/schedule.c \
+	sysfs-events/terms.c $(DESCRIPTIONS) generated/uncore_catalogues.c \
+	$(if $(wildcard sysfs-events/catalogue-ibs),generated/ibs_catalogues.c)
+UNCORECTL_OBJECTS = $(UNCORECTL_SOURCES:%=build/uncorectl/%.o)
+UNCORECTL_FILES = bin/uncorectl share/man/man1/uncorectl.1 \
+	share/bash-completion/completions/uncorectl
+
+uncorectl: $(UNCORECTL_OBJECTS)
+	@echo '  HOSTLD  $@'
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson -lcsv -lncurses -ltinfo -lm
+
+build/uncorectl/%.o: % | build/uncorectl/libraries
+	@mkdir -p $(@D)
+	@echo '  HOSTCC  $<'
+	@$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+build/uncorectl/tools/shipped.S.o: tools/metrics.json
+
+build/uncorectl/libraries:
+	@printf '#include <%s>\n' jansson.h csv.h curses.h | $(CC) -E - >/dev/null 2>&1 || \
+		{ echo 'uncorectl needs libjansson-dev, libcsv-dev and libncurses-dev.' >&2; exit 1; }
+	@mkdir -p $(@D)
+	@touch $@
+
+-include $(wildcard $(UNCORECTL_OBJECTS:.o=.d))
+
+.PHONY: install-uncorectl uninstall-uncorectl
+
+install-uncorectl: uncorectl
+	install -D -m 755 uncorectl "$(DESTDIR)$(PREFIX)/$(word 1,$(UNCORECTL_FILES))"
+	install -D -m 644 tools/uncorectl.1 "$(DESTDIR)$(PREFIX)/$(word 2,$(UNCORECTL_FILES))"
+	install -D -m 644 tools/completion.bash "$(DESTDIR)$(PREFIX)/$(word 3,$(UNCORECTL_FILES))"
+
+uninstall-uncorectl:
+	rm -f $(foreach file,$(UNCORECTL_FILES),"$(DESTDIR)$(PREFIX)/$(file)")
+
+host-programs: uncorectl

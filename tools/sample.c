@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From counts and constants to the value of a metric. */
+#include <math.h>
+
+#include "metric.h"
+
+enum fact { SECONDS, SOCKETS, DIES, CORES, THREADS, CHAS, FACTS };
+
+/* What --set calls each. Dies and cores are per socket, so that they hold in any scope. */
+static const char *const fact_names[FACTS] = {
+	"duration_time", "SOCKET_COUNT", "DIES_PER_SOCKET", "CORES_PER_SOCKET",
+	"THREADS_PER_CORE", "CHAS_PER_SOCKET",
+};
+
+/* Other names, each a product of facts. */
+static const struct product {
+	const char *name;
+	unsigned int facts;
+	double factor;
+} products[] = {
+	{ "DURATIONTIMEINSECONDS", BIT(SECONDS), 1 },
+	{ "DURATIONTIMEINMILLISECONDS", BIT(SECONDS), 1000 },
+	{ "#num_packages", BIT(SOCKETS), 1 },
+	{ "#num_dies", BIT(SOCKETS) | BIT(DIES), 1 },
+	{ "#num_cores", BIT(SOCKETS) | BIT(CORES), 1 },
+	{ "#num_cpus", BIT(SOCKETS) | BIT(CORES) | BIT(THREADS), 1 },
+	{ "#num_cpus_online", BIT(SOCKETS) | BIT(CORES) | BIT(THREADS), 1 },
+};
+
+static struct assignment {
+	char *name;
+	double value;
+} *settings;
+static size_t nr_settings;
+
+static struct product product_of(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
+		if (!strcasecmp(name, products[i].name))
+			return products[i];
+	for (int fact = 0; fact < FACTS; fact++)
+		if (!strcasecmp(name, fact_names[fact]))
+			return (struct product){ name, BIT(fact), 1 };
+	return (struct product){};
+}
+
+bool is_builtin_constant(const char *name)
+{
+	return *name == '#' || product_of(name).facts;
+}
+
+void setting_add(const char *assignment)
+{
+	const char *equals = strchr(assignment, '=');
+	struct assignment added = {};
+	struct product product;
+	char *end = NULL;
+
+	if (equals)
+		added.value = strtod(equals + 1, &end);
+	if (!equals || equals == assignment || end == equals + 1 || *end || !isfinite(added.value))
+		errx(EXIT_USAGE, "--set %s: expected NAME=NUMBER, such as PB_Freq=2e9", assignment);
+	added.name = need(strndup(assignment, equals - assignment));
+
+	product = product_of(added.name);
+	if (product.facts & (product.facts - 1))
+		errx(EXIT_USAGE, "--set %s: it differs by scope; set %s and %s instead", assignment,
+		     fact_names[SOCKETS], fact_names[__ffs(product.facts & ~BIT(SOCKETS))]);
+	if (product.facts) {
+		free(added.name);
+		added.name = need(strdup(fact_names[__ffs(product.facts)]));
+		added.value /= product.factor;
+	}
+	*append(settings, nr_settings) = added;
+}
+
+double setting(const char *name)
+{
+	for (size_t i = nr_settings; i--;)
+		if (!strcasecmp(settings[i].name + (*settings[i].name == '#'),
+				name + (*name == '#')))
+			return settings[i].value;
+	return NAN;
+}
+
+/* A misspelt constant would be ignored, and POWER's formulas would evaluate without it. */
+void settings_check(const struct metrics *metrics)
+{
+	for (size_t i = 0; i < nr_settings; i++) {
+		const char *name = settings[i].name;
+		struct nearest nearest = { .wanted = name };
+		const struct operand *operand;
+		bool used = product_of(name).facts;
+
+		for (int fact = 0; fact < FACTS; fact++)
+			nearest_offer(&nearest, fact_names[fact]);
+		for (size_t m = 0; m < metrics->nr && !used; m++) {
+			for_each_operand(operand, metrics->list[m]) {
+				if (operand->kind == OPERAND_EVENT)
+					continue;
+				used |= !strcasecmp(operand->name + (*operand->name == '#'),
+						    name + (*name == '#'));
+				nearest_offer(&nearest, operand->name);
+			}
+		}
+		if (!used)
+			errx(EXIT_USAGE, "--set: no formula has a constant %s%s", name,
+			     nearest_hint(&nearest));
+	}
+}
+
+void count_add(struct count *sum, const struct count *part)
+{
+	sum->counted = sum->parts ? fmin(sum->counted, part->counted) : part->counted;
+	sum->raw += part->raw;
+	sum->scaled += part->scaled;
+	sum->seconds += part->seconds;
+	sum->parts += part->parts;
+	sum->dies += part->dies;
+	sum->boxes += part->boxes;
+	if (part->state > sum->state)
+		sum->state = part->state;
+}
+
+static struct value known(double number, const char *name)
+{
+	return (struct value){ number, 1, isnan(number) ? VALUE_NO_CONSTANT : VALUE_OK, name };
+}
+
+static double either(double preferred, double fallback)
+{
+	return isnan(preferred) ? fallback : preferred;
+}
+
+/* The time for which the metric's own counts were enabled, which a late read cannot skew. */
+static struct value seconds(const struct metric *metric, const struct scope *scope)
+{
+	const struct operand *operand;
+	struct count all = {};
+
+	for_each_operand(operand, metric)
+		if (operand->slot != NO_SLOT && !scope->counts[operand->slot].state)
+			count_add(&all, &scope->counts[operand->slot]);
+	if (!all.parts)
+		return (struct value){ .state = VALUE_NOT_COUNTED };
+	return known(either(setting(fact_names[SECONDS]), all.seconds / all.parts),
+		     fact_names[SECONDS]);
+}
+
+static struct value fact_value(enum fact fact, const struct metric *metric,
+			       const struct scope *scope)
+{
+	double number = setting(fact_names[fact]);
+
+	if (fact == SECONDS)
+		return seconds(metric, scope);
+	if (fact == SOCKETS)
+		number = either(scope->sockets, number);
+	else if (fact == DIES)
+		number = either(number, either(scope->dies / scope->sockets, 1));
+	else if (fact == CORES)
+		number = either(number, scope->cores / scope->sockets);
+	else if (fact == THREADS)
+		number = either(number, scope->cpus / scope->cores);
+	return known(number, fact_names[fact]);
+}
+
+static struct value constant_value(const char *name, const struct metric *metric,
+				   const struct scope *scope)
+{
+	struct product product = product_of(name);
+	struct value result = known(product.facts ? product.factor : setting(name), name);
+
+	for (int fact = 0; fact < FACTS; fact++) {
+		struct value factor;
+
+		if (!(product.facts & BIT(fact)))
+			continue;
+		factor = fact_value(fact, metric, scope);
+		if (factor.state)
+			return factor;
+		result.number *= factor.number;
+	}
+	return result;
+}
+
+static bool is_cache_event(const struct event *event)
+{
+	return starts_with(event->name, "unc_cha_") || starts_with(event->name, "unc_c_");
+}
+
+static struct value event_value(const struct operand *operand, const struct metric *metric,
+				const struct scope *scope)
+{
+	const struct count *count = operand->slot == NO_SLOT ? NULL : &scope->counts[operand->slot];
+	struct value value = { .state = VALUE_NO_EVENT, .cause = operand->name }, sockets;
+
+	if (operand->use == USE_HAS_EVENT)
+		return known(count && count->parts, NULL);
+	if (operand->use == USE_SOURCE_COUNT && is_cache_event(&operand->event)) {
+		struct value chas = fact_value(CHAS, metric, scope);
+
+		if (!chas.state || !count || isnan(count->boxes))
+			return chas;
+	}
+	if (!count || !count->parts)
+		return value;
+
+	sockets = fact_value(SOCKETS, metric, scope);
+	if (operand->use == USE_SOURCE_COUNT && sockets.state)
+		return sockets;
+	if (operand->use == USE_SOURCE_COUNT)
+		return known(count->boxes / sockets.number, "source_count");
+	if (operand->use == USE_AGGR_NR || (operand->event.one_unit && isnan(count->dies)))
+		return known(count->dies, fact_names[SOCKETS]);
+
+	value.number = operand->use == USE_SCALED ? count->scaled : count->raw;
+	if (operand->event.one_unit)
+		value.number /= count->dies;
+	value.counted = count->counted;
+	value.state = !count->state && isnan(value.number) ? VALUE_SCALED : count->state;
+	return value;
+}
+
+static struct value operand_value(const struct operand *operand, const struct metric *metric,
+				  const struct scope *scope)
+{
+	struct value value;
+
+	switch (operand->kind) {
+	case OPERAND_EVENT:
+		return event_value(operand, metric, scope);
+	case OPERAND_CONSTANT:
+		return constant_value(operand->name, metric, scope);
+	case OPERAND_CLOCK_RATE:
+		/* The cycles are those of all chips together, so the rate must be too. */
+		value = constant_value(operand->name, metric, scope);
+		value.number *= either(fact_value(SOCKETS, metric, scope).number, 1);
+		return value;
+	case OPERAND_PER_SECOND:
+		value = seconds(metric, scope);
+		value.number = 1 / value.number;
+		return value;
+	default:
+		return known(1, NULL);
+	}
+}
+
+struct value metric_evaluate(const struct metric *metric, const struct scope *scope)
+{
+	struct value inputs[FORMULA_MAX_SYMBOLS], value;
+
+	for (size_t i = 0; i < metric->formula.nr_symbols; i++)
+		inputs[i] = operand_value(&metric->operands[i], metric, scope);
+	value = formula_evaluate(&metric->formula, inputs);
+	/* Adding 0 takes the sign off a negative zero. */
+	value.number = value.number * metric->scale + 0;
+	if (!value.state && !isfinite(value.number))
+		value.state = VALUE_UNDEFINED;
+	return value;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UNCORECTL_STATUS_H
+#define UNCORECTL_STATUS_H
+
+#include <jansson.h>
+
+/* The findings, as status --json prints them. */
+json_t *examine_machine(void);
+
+#endif

@@ -47,7 +47,7 @@ static uint64_t number(const char *text)
 	errno = 0;
 	value = strtoull(text, &end, 0);
 	if (errno || end == text || *end)
-		errx(2, "'%s' is not a number", text);
+		errx(2, "'%s' is not an integer", text);
 	return value;
 }
 

@@ -9,6 +9,7 @@ TOP=$(cd "$LAB/../.." && pwd)
 CACHE=${UNCORE_LAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/uncore-pmu}
 
 # The root that builds and runs QEMU and the guest's programs.
+# shellcheck disable=SC2034
 TOOLS=trixie
 
 die() {

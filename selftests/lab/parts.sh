@@ -41,7 +41,7 @@ bundle() {
 }
 
 need_tools() {
-	host_packages cpio patchelf rsync xz-utils zstd
+	host_packages binutils cpio patchelf rsync xz-utils zstd
 	need_compiler "$TOOLS"
 }
 
@@ -207,9 +207,10 @@ build_programs() {
 	done
 	find "$TOP/selftests/guest" -maxdepth 1 -name '*.sh' -exec install -t "$dir/bin" {} +
 	install -t "$dir/bin" "$TOP/selftests/tap.sh" "$LAB/lab-driver"
-	mkdir -p "$dir/selftests"
+	mkdir -p "$dir/selftests" "$dir/lab"
 	ln -s /bin "$dir/selftests/guest"
 	ln -s /bin/tap.sh "$dir/selftests"
+	ln -s /bin/tap.sh "$dir/lab"
 	install "$LAB/init" "$dir/init"
 	pack "$dir"
 }

@@ -21,7 +21,7 @@ static int call_on(const char *target, int die, struct lab_call call)
 {
 	if (strlen(target) >= sizeof(call.target))
 		return -ENOENT;
-	strcpy(call.target, target);
+	memcpy(call.target, target, strlen(target));
 	call.die = die;
 	return lab_call(&call);
 }

@@ -72,8 +72,7 @@ static GPtrArray *find_boxes(struct statement *s, const char *name, int die)
 static GPtrArray *find_functions(struct statement *s, const char *name, int die)
 {
 	bool by_id = g_str_has_prefix(name, "pci:");
-	g_autofree char *number = by_id ? g_strconcat("0x", name + 4, NULL) : g_strdup(name);
-	uint64_t wanted = to_number(s, number);
+	uint64_t wanted = by_id ? g_ascii_strtoull(name + 4, NULL, 16) : to_number(s, name);
 	GPtrArray *found = g_ptr_array_new();
 	struct function *function;
 
@@ -98,7 +97,7 @@ void say_fault(struct statement *s)
 	uint64_t after = take_number(s, "after", 0), times = take_number(s, "times", 0);
 	bool whole_function = g_str_has_prefix(name, "pci:");
 	int die = take_die(s, LAB_ALL_DIES);
-	g_autoptr(GPtrArray) found = (whole_function ? find_functions : find_boxes)(s, name, die);
+	GPtrArray *found = (whole_function ? find_functions : find_boxes)(s, name, die);
 	struct function *function;
 	struct box *box;
 
@@ -106,20 +105,19 @@ void say_fault(struct statement *s)
 		fail(s, "a function can only be hidden");
 	if (fault == FAULT_HIDDEN && (after || times))
 		fail(s, "hiding lasts until it is undone");
-	if (!statement_ok(s))
-		return;
-	if (whole_function) {
+	if (statement_ok(s) && whole_function) {
 		for_each(function, found)
 			function->hidden = fault == FAULT_HIDDEN;
-		return;
+	} else if (statement_ok(s)) {
+		for_each(box, found) {
+			box->fault = fault;
+			box->fault_after = after;
+			box->fault_times = times;
+			if (box->function)
+				box->function->hidden = fault == FAULT_HIDDEN;
+		}
 	}
-	for_each(box, found) {
-		box->fault = fault;
-		box->fault_after = after;
-		box->fault_times = times;
-		if (box->function)
-			box->function->hidden = fault == FAULT_HIDDEN;
-	}
+	g_ptr_array_unref(found);
 }
 
 void say_msr(struct statement *s)

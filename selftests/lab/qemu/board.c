@@ -168,9 +168,9 @@ void lab_describe_buses(Aml *dsdt)
 
 static void lab_realize(DeviceState *device, Error **errp)
 {
-	struct lab_device *lab = (struct lab_device *)device;
 	g_autofree char *text = NULL;
 	g_auto(GStrv) lines = NULL;
+	struct lab_device *lab = (struct lab_device *)device;
 	static MemoryRegion segments;
 
 	if (!lab->token || !lab->description ||

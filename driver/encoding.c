@@ -6,15 +6,14 @@
 
 #define refuse(reason, ...)	(snprintf(reason, UNCORE_REASON_SIZE, __VA_ARGS__), false)
 
-u64 uncore_format_bits(const struct uncore_unit *unit, enum uncore_word word)
+void uncore_rules_init(struct uncore_rules *rules, const struct uncore_unit *unit,
+		       const struct uncore_constraint *constraints, unsigned int nr_constraints)
 {
 	const struct uncore_format *format;
-	u64 bits = 0;
 
+	*rules = (struct uncore_rules){ unit, constraints, nr_constraints };
 	uncore_for_each(format, unit->formats, mask)
-		if (format->word == word)
-			bits |= format->mask;
-	return bits;
+		rules->format_bits[format->word] |= format->mask;
 }
 
 const char *uncore_term_name(const struct uncore_unit *unit, enum uncore_word word, u64 bits)
@@ -27,12 +26,13 @@ const char *uncore_term_name(const struct uncore_unit *unit, enum uncore_word wo
 	return "a filter";
 }
 
-static u32 allowed_counters(const struct uncore_constraint *constraints, unsigned int nr,
-			    u64 control)
+static u32 allowed_counters(const struct uncore_rules *rules, u64 control)
 {
-	for (; nr; nr--, constraints++)
-		if ((control & constraints->mask) == constraints->config)
-			return constraints->counters;
+	const struct uncore_constraint *constraint = rules->constraints;
+
+	for (; constraint < rules->constraints + rules->nr_constraints; constraint++)
+		if ((control & constraint->mask) == constraint->config)
+			return constraint->counters;
 	return GENMASK_ULL(UNCORE_MAX_GENERAL - 1, 0);
 }
 
@@ -58,11 +58,11 @@ static bool claim_filters(const struct uncore_unit *unit, const u64 *config,
 	return true;
 }
 
-bool uncore_encode(const struct uncore_unit *unit, const struct uncore_constraint *constraints,
-		   unsigned int nr_constraints, const u64 config[UNCORE_WORDS],
+bool uncore_encode(const struct uncore_rules *rules, const u64 config[UNCORE_WORDS],
 		   struct uncore_encoding *encoding, char reason[UNCORE_REASON_SIZE])
 {
 	static const char *const word_names[] = { "config", "config1", "config2" };
+	const struct uncore_unit *unit = rules->unit;
 	u64 control = config[UNCORE_CONFIG] &
 		      ~(UNCORE_CONTROL_RESET | UNCORE_CONTROL_OVERFLOW | UNCORE_CONTROL_ENABLE);
 	u64 event2 = unit->flags & UNCORE_PAIRS_EVENTS ? config[UNCORE_CONFIG2] & UNCORE_EVENT2 : 0;
@@ -72,7 +72,7 @@ bool uncore_encode(const struct uncore_unit *unit, const struct uncore_constrain
 	unsigned int i;
 
 	for (i = 0; i < UNCORE_WORDS; i++) {
-		u64 stray = (i == UNCORE_CONFIG ? control : config[i]) & ~uncore_format_bits(unit, i);
+		u64 stray = (i == UNCORE_CONFIG ? control : config[i]) & ~rules->format_bits[i];
 
 		if (stray)
 			return refuse(reason, "bit %u of %s is reserved: no format term covers it",
@@ -96,7 +96,7 @@ bool uncore_encode(const struct uncore_unit *unit, const struct uncore_constrain
 				     code == COUNTER0_OCCUPANCY;
 
 	for (i = 0; i < encoding->nr_requests; i++, request++) {
-		request->counters = allowed_counters(constraints, nr_constraints, request->control);
+		request->counters = allowed_counters(rules, request->control);
 		if (!claim_filters(unit, config, request, reason))
 			return false;
 	}

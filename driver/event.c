@@ -7,7 +7,7 @@
 
 DEFINE_PER_CPU(bool, uncore_locking);
 
-static bool sum_counters(struct uncore_event *event, u64 now, bool verify, u64 *sum)
+static __always_inline bool sum_counters(struct uncore_event *event, u64 now, bool verify, u64 *sum)
 {
 	unsigned int i;
 
@@ -53,7 +53,7 @@ static void update_count(struct uncore_event *event, u64 now, bool verify)
 	perf->total_time_running = event->good_time;
 }
 
-static void unuse_counters(struct uncore_event *event, unsigned int nr)
+static inline void unuse_counters(struct uncore_event *event, unsigned int nr)
 {
 	while (nr--)
 		uncore_counter_unuse(event->counters[nr]);

@@ -44,7 +44,7 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 	box->value_mask = GENMASK_ULL(width - 1, 0);
 	box->rate_shift = min_t(unsigned int, width - WRAP_NS_SHIFT, TOP_RATE_SHIFT);
 	box->wrap_ns = box->value_mask >> box->rate_shift;
-	box->control_mask = uncore_format_bits(unit, UNCORE_CONFIG);
+	box->control_mask = box->type->rules.format_bits[UNCORE_CONFIG];
 	box->wide_controls = upper_32_bits(box->control_mask) && control_step != sizeof(u32);
 
 	/* While events rotate, the outgoing hold their counters beside the incoming. */

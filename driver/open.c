@@ -39,43 +39,50 @@ static int encode(struct perf_event *perf, struct uncore_encoding *encoding, int
 		config[nth_box.word] &= ~nth_box.mask;
 	}
 
-	if (!uncore_encode(&type->unit, type->constraints, type->nr_constraints, config, encoding,
-			   reason))
+	if (!uncore_encode(&type->rules, config, encoding, reason))
 		return uncore_refuse(perf, -EINVAL, "%s", reason);
 	return 0;
 }
 
 /* EIO makes perf stop. After EINVAL it would go on, and add up the other boxes. */
+static int count_boxes(struct perf_event *perf, struct uncore_die *die, int id)
+{
+	struct uncore_type *type = to_uncore_pmu(perf->pmu)->type;
+	int flawed = id;
+	const char *flaw = id == UNCORE_ALL_BOXES ? uncore_sum_flaw(die, type, &flawed) :
+						    uncore_box_flaw(die, type, id);
+
+	if (flaw && flawed == UNCORE_ALL_BOXES)
+		return uncore_refuse(perf, -EIO, "die %u: %s", die->id, flaw);
+	if (flaw)
+		return uncore_refuse(perf, -EIO, "die %u, box %d: %s", die->id, flawed, flaw);
+	return uncore_list_boxes(die, type, id, NULL) ?:
+	       uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id);
+}
+
 static struct uncore_event *create_event(struct perf_event *perf, struct uncore_die *die, int id)
 {
 	struct uncore_type *type = to_uncore_pmu(perf->pmu)->type;
+	struct uncore_box *only = id == UNCORE_ALL_BOXES ? NULL : uncore_box_find(die, type, id);
+	int nr_boxes = only && only->state == UNCORE_BOX_WORKS ? 1 : count_boxes(perf, die, id);
 	struct uncore_event *event;
-	unsigned int nr_boxes;
-	int flawed = id;
-	const char *flaw;
 
-	flaw = id == UNCORE_ALL_BOXES ? uncore_sum_flaw(die, type, &flawed) :
-					uncore_box_flaw(die, type, id);
-	if (flaw && flawed == UNCORE_ALL_BOXES)
-		return ERR_PTR(uncore_refuse(perf, -EIO, "die %u: %s", die->id, flaw));
-	if (flaw)
-		return ERR_PTR(uncore_refuse(perf, -EIO, "die %u, box %d: %s", die->id, flawed, flaw));
-
-	nr_boxes = uncore_list_boxes(die, type, id, NULL);
-	if (!nr_boxes)
-		return ERR_PTR(uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id));
-
+	if (nr_boxes < 0)
+		return ERR_PTR(nr_boxes);
 	event = kmalloc(struct_size(event, boxes, nr_boxes) +
 			ARRAY_SIZE(event->encoding.requests) * nr_boxes * sizeof(*event->counters),
 			GFP_KERNEL);
 	if (!event)
 		return ERR_PTR(-ENOMEM);
 
-	*event = (struct uncore_event){ .perf = perf, .die = die };
-	event->nr_boxes = uncore_list_boxes(die, type, id, event->boxes);
+	*event = (struct uncore_event){ .perf = perf, .die = die, .nr_boxes = nr_boxes };
+	if (only)
+		event->boxes[0] = only;
+	else
+		uncore_list_boxes(die, type, id, event->boxes);
 	event->counters = (void *)(event->boxes + nr_boxes);
 	event->pid = task_tgid_nr(current);
-	get_task_comm(event->comm, current);
+	memcpy(event->comm, current->comm, sizeof(event->comm) - 1);
 	INIT_LIST_HEAD(&event->pending_node);
 	return event;
 }
@@ -141,14 +148,6 @@ static int try_request(struct perf_event *perf, struct trial *trial,
 	u32 allowed = request->counters & box->slot_mask;
 	unsigned int i, word;
 
-	if (upper_32_bits(request->control) && !box->wide_controls)
-		return uncore_refuse(perf, -EINVAL, "bit %lu of config is reserved: controls have 32 bits",
-				     32 + __ffs(upper_32_bits(request->control)));
-
-	if (uncore_uses_filters(request) && box->filter_io.removed)
-		return uncore_refuse(perf, -EIO, "die %u, box %d: the BIOS hides its filters' PCI function",
-				     box->die->id, box->id);
-
 	for (i = 0; i < trial->nr; i++) {
 		if (uncore_requests_equal(request, trial->requests[i]))
 			return 0;
@@ -199,14 +198,8 @@ static int narrows_sum(struct uncore_event *event, struct perf_event *member, vo
 	return member->pmu == event->perf->pmu && other->nr_boxes < event->nr_boxes;
 }
 
-static bool boxes_alike(const struct uncore_box *a, const struct uncore_box *b)
-{
-	return a->slot_mask == b->slot_mask && a->wide_controls == b->wide_controls &&
-	       a->filter_io.removed == b->filter_io.removed;
-}
-
 /* The group must fit each of the event's boxes when nothing else counts there. */
-static int validate_group(struct uncore_event *event)
+static noinline int validate_group(struct uncore_event *event)
 {
 	bool uneven = for_group(event, NULL, narrows_sum);
 	int error = for_group(event, NULL, check_member);
@@ -218,13 +211,38 @@ static int validate_group(struct uncore_event *event)
 				     "it watches counter 0: put it in a group, after an event of counter 0");
 
 	for (i = 0; !error && i < event->nr_boxes; i++) {
-		if (i && !uneven && boxes_alike(event->boxes[i], trial.box))
+		if (i && !uneven && event->boxes[i]->slot_mask == trial.box->slot_mask)
 			continue;
 		trial.box = event->boxes[i];
 		trial.nr = 0;
 		error = for_group(event, &trial, try_member) ?: try_event(event->perf, &trial, event);
 	}
 	return error;
+}
+
+static int validate(struct uncore_event *event)
+{
+	const struct uncore_request *request = event->encoding.requests;
+	struct perf_event *perf = event->perf;
+	u32 upper = upper_32_bits(request->control);
+	bool trivial = perf->group_leader == perf && event->encoding.nr_requests == 1 &&
+		       !event->encoding.watches_counter0;
+	unsigned int i;
+
+	for (i = 0; i < event->nr_boxes; i++) {
+		struct uncore_box *box = event->boxes[i];
+
+		if (upper && !box->wide_controls)
+			return uncore_refuse(perf, -EINVAL,
+					     "bit %lu of config is reserved: controls have 32 bits",
+					     32 + __ffs(upper));
+		if (uncore_uses_filters(request) && box->filter_io.removed)
+			return uncore_refuse(perf, -EIO,
+					     "die %u, box %d: the BIOS hides its filters' PCI function",
+					     box->die->id, box->id);
+		trivial &= !!(request->counters & box->slot_mask);
+	}
+	return trivial ? 0 : validate_group(event);
 }
 
 static void destroy_event(struct perf_event *perf)
@@ -279,7 +297,7 @@ int uncore_event_init(struct perf_event *perf)
 		return PTR_ERR(event);
 	event->encoding = encoding;
 	event->nr_summed = encoding.nr_requests * event->nr_boxes;
-	error = validate_group(event);
+	error = validate(event);
 	event->nr_counters = event->encoding.nr_requests * event->nr_boxes;
 	if (!error && !publish(event))
 		error = uncore_refuse(perf, -ENODEV, "die %u has no CPU online", die->id);

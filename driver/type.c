@@ -5,16 +5,23 @@
 #include "attributes.h"
 #include "uncore.h"
 
-static struct uncore_type *add_type(const struct uncore_unit *unit)
+static struct uncore_type *add_type(const struct uncore_unit *unit,
+				    const struct uncore_constraint *constraints, unsigned int nr)
 {
 	struct list_head *types = &uncore_machine.types;
 	struct uncore_type *type = kzalloc(sizeof(*type), GFP_KERNEL);
 
-	if (!type)
+	constraints = kmemdup(constraints, nr * sizeof(*constraints), GFP_KERNEL);
+	if (!type || !constraints) {
+		kfree(constraints);
+		kfree(type);
 		return NULL;
+	}
+
 	if (!list_empty(types))
 		type->index = list_last_entry(types, struct uncore_type, node)->index + 1;
 	type->unit = *unit;
+	uncore_rules_init(&type->rules, &type->unit, constraints, nr);
 	xa_init(&type->ids);
 	list_add_tail(&type->node, types);
 	return type;
@@ -27,15 +34,10 @@ int __init uncore_types_create(const struct uncore_catalogue *catalogue)
 
 	for (i = 0; i < UNCORE_MAX_UNITS && catalogue->platform->units[i]; i++) {
 		const struct uncore_section *section = &catalogue->sections[i];
-		struct uncore_type *type = add_type(catalogue->platform->units[i]);
 
-		if (!type)
-			return -ENOMEM;
-		type->nr_constraints = section->nr_constraints;
-		type->constraints = kmemdup(catalogue->constraints + section->first_constraint,
-					    type->nr_constraints * sizeof(*type->constraints),
-					    GFP_KERNEL);
-		if (!type->constraints)
+		if (!add_type(catalogue->platform->units[i],
+			      catalogue->constraints + section->first_constraint,
+			      section->nr_constraints))
 			return -ENOMEM;
 	}
 	return 0;
@@ -55,7 +57,7 @@ struct uncore_type *uncore_type_in_table(u16 table_type)
 	if (uncore_machine.loaded)
 		return NULL;
 
-	type = add_type(&uncore_unknown_unit);
+	type = add_type(&uncore_unknown_unit, uncore_unknown_unit.errata, 0);
 	if (!type)
 		return ERR_PTR(-ENOMEM);
 	type->unknown = true;
@@ -74,7 +76,7 @@ void uncore_types_free(void)
 		uncore_attributes_free(&type->sum_formats);
 		uncore_attributes_free(&type->sum_events);
 		xa_destroy(&type->ids);
-		kfree(type->constraints);
+		kfree(type->rules.constraints);
 		kfree(type);
 	}
 }

@@ -28,8 +28,7 @@ struct uncore_type {
 	unsigned int index;
 	struct uncore_unit unit;
 	bool unknown;			/* only the discovery table tells of it */
-	struct uncore_constraint *constraints;
-	unsigned int nr_constraints;
+	struct uncore_rules rules;
 	struct xarray ids;		/* of the boxes that some die has */
 	unsigned int nr_ids;
 	struct attribute_group box_formats, box_events, sum_formats, sum_events;

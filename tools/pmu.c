@@ -309,11 +309,13 @@ static char *apply_rules(struct counter *counter)
 	const struct pmu *pmu = counter->pmu;
 	const struct uncore_request *request = counter->encoding.requests;
 	char reason[UNCORE_REASON_SIZE];
+	struct uncore_rules rules;
 	u64 unused;
 
-	if (!uncore_encode(pmu->unit, pmu->catalogue->constraints + pmu->section->first_constraint,
-			   pmu->section->nr_constraints, counter->config, &counter->encoding,
-			   reason))
+	uncore_rules_init(&rules, pmu->unit,
+			  pmu->catalogue->constraints + pmu->section->first_constraint,
+			  pmu->section->nr_constraints);
+	if (!uncore_encode(&rules, counter->config, &counter->encoding, reason))
 		return need(strdup(reason));
 	unused = counter->config[UNCORE_CONFIG1] & ~request->filter_fields[0];
 	if (unused)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * prove [-k TYPE]...: every counter of every box of the model counts its own
+ * prove [-k WHAT | -t TRIAL]...: every counter of every box of the model counts its own
  * traffic exactly, through whichever driver is loaded. With the in-tree driver,
  * this shows that the model is what that driver knows as the hardware.
  *
- * -k names a type that the driver is known to get wrong: it must then fail.
+ * -t adds an event with upper control bits or a filter, which must count its own
+ * packets and not those with other attributes. -k names a type, a trial or a
+ * check that the driver is known to get wrong: it must then fail.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -104,6 +106,46 @@ static int prove_type(const struct lab_box *first)
 	return wrong;
 }
 
+/* @trial is TYPE,CONFIG,CONFIG1,CONFIG2,OTHER. */
+static bool prove_trial(const char *trial)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+	struct lab_packet packet = { .count = 1000, .flags = LAB_EXACT };
+	static struct lab_sent sent;
+	struct lab_box like = { };
+	unsigned long long other;
+	bool good = true;
+
+	if (sscanf(trial, "%23[^,],%llx,%llx,%llx,%llx", like.type, &attr.config, &attr.config1,
+		   &attr.config2, &other) != 5)
+		ksft_exit_fail_msg("cannot read '%s'\n", trial);
+	packet.config = attr.config;
+	for_each_of_type(n, &like) {
+		move_to_cpu(boxes[n].cpu);
+		attr.type = box_type(&boxes[n]);
+		fds[n][0] = event_open_attr(&attr, boxes[n].cpu, NO_GROUP);
+	}
+	packet.attr[0] = other;
+	if (other)
+		lab_inject(like.type, LAB_ALL_DIES, &packet, NULL);
+	packet.attr[0] = attr.config1;
+	packet.attr[1] = attr.config2;
+	if (lab_inject(like.type, LAB_ALL_DIES, &packet, &sent))
+		return false;
+	for_each_of_type(n, &like) {
+		uint64_t count = 0;
+
+		move_to_cpu(boxes[n].cpu);
+		if (read(fds[n][0], &count, sizeof(count)) < 0 || count != sent.box[n]) {
+			ksft_print_msg("%s, die %d: counted %" PRIu64 ", sent %" PRIu64 "\n",
+				       boxes[n].name, boxes[n].die, count, sent.box[n]);
+			good = false;
+		}
+		close(fds[n][0]);
+	}
+	return good;
+}
+
 static bool first_of_type(int number)
 {
 	for (int i = 0; i < number; i++)
@@ -159,19 +201,24 @@ static bool all_pmus_modelled(void)
 int main(int argc, char **argv)
 {
 	struct lab_tally tally;
-	int nr_types = 0;
+	int nr_tests = 0;
 
 	ksft_print_header();
 	nr_boxes = lab_boxes(&boxes);
 	if (nr_boxes < 0)
 		ksft_exit_skip("needs the lab's model\n");
 	for (int n = 0; n < nr_boxes; n++)
-		nr_types += first_of_type(n);
-	ksft_set_plan(nr_types + 2);
+		nr_tests += first_of_type(n);
+	for (int i = 1; i < argc - 1; i += 2)
+		nr_tests += !strcmp(argv[i], "-t");
+	ksft_set_plan(nr_tests + 2);
 
 	for (int n = 0; n < nr_boxes; n++)
 		if (first_of_type(n))
 			report(argv, boxes[n].type, !prove_type(&boxes[n]));
+	for (int i = 1; i < argc - 1; i += 2)
+		if (!strcmp(argv[i], "-t"))
+			report(argv, argv[i + 1], prove_trial(argv[i + 1]));
 	report(argv, "no-other-pmu", all_pmus_modelled());
 	lab_tally(&tally);
 	if (tally.violations)

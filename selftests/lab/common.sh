@@ -90,8 +90,9 @@ in_root() {
 	' - "$root" "$TOP" "$CACHE" "$@"
 }
 
+# make_root SUITE [NAME]
 make_root() {
-	local root=$CACHE/roots/$1 list
+	local root=$CACHE/roots/${2:-$1} list
 	list=$root/etc/apt/sources.list
 	rm -rf "$root"
 	mkdir -p "$CACHE/roots"

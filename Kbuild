@@ -5,7 +5,9 @@ uncore_pmu-y := driver/build.o driver/discovery.o driver/encoding.o driver/sched
 uncore_pmu-y += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/driver/platforms/*.c))
 uncore_pmu-y += generated/uncore_catalogues.o
 
+ifdef CONFIG_CPU_SUP_AMD
 -include $(src)/driver/ibs/objects.mk
+endif
 
 # Each probe that compiles defines HAVE_<its name>. Version numbers would miss backports.
 probes := $(patsubst $(src)/include/probes/%.c,generated/probes/%.h, \
@@ -26,3 +28,6 @@ $(addprefix $(obj)/,$(foreach module,$(obj-m),$($(module:.o=-y)))): $(addprefix 
 
 ccflags-y += -I$(src)/include $(addprefix -include $(obj)/,$(probes))
 ccflags-y += -include $(src)/include/uncore_compat.h
+
+version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"$$/\1/p' $(src)/dkms.conf)
+ccflags-y += -DUNCORE_VERSION='"$(version)"'

@@ -12,7 +12,8 @@ HOST_CFLAGS = -O2 -Wall -Wextra -Wno-missing-field-initializers -Iinclude -D_GNU
 
 # Type information for BPF would need pahole, and nothing here is meant for BPF.
 modules: generated/uncore_catalogues.c
-	$(MAKE) -C $(KDIR) M=$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	$(MAKE) -C $(KDIR) M=$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= \
+		PAHOLE_VERSION=0 CONFIG_PAHOLE_VERSION=0 modules
 
 include $(wildcard */rules.mk)
 

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# make install [DESTDIR=] [EVENTS=], make uninstall, make deb
+
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"$$/\1/p' dkms.conf)
+HOST_CFLAGS += -DUNCORE_VERSION='"$(VERSION)"'
+
+# dkms, kmod and the rule look in these places, whatever PREFIX is.
+DKMS_SOURCE = /usr/src/uncore-pmu-$(VERSION)
+MODPROBE_RULE = /usr/lib/modprobe.d/uncore-pmu.conf
+HAND_OVER = /usr/libexec/uncore-pmu/hand-over
+DOCUMENTS = $(PREFIX)/share/doc/uncore-pmu
+
+# The tables go in ready-made, private events and all, so that dkms needs no generator.
+TABLES = generated/uncore_catalogues.c generated/ibs_catalogues.c
+DKMS_FILES = dkms.conf Kbuild $(TABLES) $(shell find driver include -name '*.[ch]' \
+	! -name '*.mod.c' -o -name '*.mk')
+
+PARTS = driver documents selftests uncorectl
+SUBMAKE = $(MAKE) --no-print-directory
+
+.PHONY: install uninstall installables deb $(foreach part,$(PARTS),install-$(part) uninstall-$(part))
+
+installables: $(TABLES) uncorectl selftests
+
+ifdef DESTDIR
+install: $(PARTS:%=install-%)
+uninstall: $(PARTS:%=uninstall-%)
+else
+# An installed version goes only once its successor is known to build.
+install:
+	@packaging/register check install
+	@$(SUBMAKE) installables $(if $(shell packaging/register list),modules)
+	@packaging/register remove
+	@$(SUBMAKE) $(PARTS:%=install-%)
+	@packaging/register add $(VERSION)
+
+uninstall:
+	@packaging/register check uninstall
+	@packaging/register remove
+	@[ ! -x $(HAND_OVER) ] || $(HAND_OVER) stop
+	@$(SUBMAKE) $(PARTS:%=uninstall-%)
+endif
+
+install-driver: $(TABLES)
+	rm -rf "$(DESTDIR)$(DKMS_SOURCE)"
+	@for file in $(DKMS_FILES); do \
+		install -D -m 644 $$file "$(DESTDIR)$(DKMS_SOURCE)/$$file" || exit; done
+	install -m 644 sysfs-events/CREDITS "$(DESTDIR)$(DKMS_SOURCE)"
+	install -D -m 755 packaging/hand-over "$(DESTDIR)$(HAND_OVER)"
+	install -D -m 644 packaging/modprobe.conf "$(DESTDIR)$(MODPROBE_RULE)"
+
+uninstall-driver:
+	rm -f "$(DESTDIR)$(MODPROBE_RULE)"
+	rm -rf "$(DESTDIR)$(DKMS_SOURCE)" "$(DESTDIR)$(dir $(HAND_OVER))"
+
+install-documents:
+	install -D -m 644 -t "$(DESTDIR)$(DOCUMENTS)" sysfs-events/CREDITS \
+		$(wildcard README.md Documentation/*.rst)
+
+uninstall-documents:
+	rm -rf "$(DESTDIR)$(DOCUMENTS)"
+
+deb: export USER_EVENTS = $(EVENTS)
+deb:
+	@packaging/make-deb build/deb
+
+include packaging/selftests.mk

@@ -77,7 +77,7 @@ static int prove_type(const struct lab_box *first)
 	for_each_of_type(n, first)
 		open_box(n);
 	/* No driver should take the burst for an impossible jump. */
-	usleep(10000);
+	sleep(2);
 	for (int i = 0; i < nr_events(first); i++) {
 		struct lab_packet packet = {
 			.config = config_of(first, i), .count = BURST + i * 100000,

@@ -1,0 +1,173 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# bench.sh large|small|startup
+# Does each job under the in-tree driver and under ours, and prints the costs side by side.
+set -eu
+
+DEVICES=/sys/bus/event_source/devices
+results=$(mktemp -d)
+
+# job NAME ARGUMENT...: see cost.c.
+job() {
+	name=$1
+	shift
+	cost "$@" | sed "s/^/$name./"
+}
+
+least_instructions() {
+	for _ in 1 2 3; do
+		labctl reset
+		"$@" >/dev/null 2>&1
+		labctl tally instructions
+	done | sort -n | head -n 1
+}
+
+# In KiB. The perf core's per-CPU data is in neither figure.
+kernel_memory() {
+	sleep 2
+	awk '/^(Slab|VmallocUsed):/ { sum += $2 } END { print sum }' /proc/meminfo
+}
+
+load() {
+	lab-driver none
+	before=$(kernel_memory)
+	labctl reset
+	lab-driver "$1"
+	labctl tally | awk '
+		$1 == "instructions" { print "load.instructions", $2 }
+		$1 == "reads" || $1 == "writes" { accesses += $2 }
+		END { print "load.accesses", accesses }'
+	echo "load.KiB $(($(kernel_memory) - before))"
+}
+
+timers() {
+	grep -Ec 'poll_die|uncore_pmu_hrtimer' /proc/timer_list || true
+}
+
+# events CODE COUNT: that many distinct encodings.
+events() {
+	seq 1 "$2" | awk -v code="$1" '{ printf "0x%02x%s ", $1, code }'
+}
+
+# shellcheck disable=SC2046,SC2086
+large() {
+	cha='0x0135 0x0235 0x0334 0x0137'
+	far=$(cut -d, -f2 $DEVICES/uncore_cha_0/cpumask)
+	job box cha $cha
+	job sum -s cha $cha
+	job near -s -p 1 cha $cha
+	job far -s -g -c "$far" cha $cha
+	job box_group -g cha $cha
+	job sum_group -s -g cha $cha
+	job rotation -s -w 100 cha $cha 0x0150
+	job fifty -s -w 100 cha $(events 35 50)
+	job mmio imc 0xcf05 0xcf06 0xf005 0xf006
+	job mmio_sum -s imc 0xcf05 0xcf06 0xf005 0xf006
+	job pci b2cmi 0x0124 0x0224 0x0125 0x0225
+	job pci_sum -s b2cmi 0x0124 0x0224 0x0125 0x0225
+
+	echo "timers.idle $(timers)"
+	cost -s -w 500 cha 0x0135 >/dev/null &
+	cost -s -w 500 -c "$far" cha 0x0135 >/dev/null &
+	usleep 400000
+	echo "timers.counting $(timers)"
+	wait
+}
+
+# shellcheck disable=SC2086
+small() {
+	imc='0x0304 0x0c04 0x0001 0x0102'
+	cbox='0x0835 0x0435 0x011b 0x011c'
+	job box cbox $cbox
+	job sum -s cbox $cbox
+	job pci imc $imc
+	job pci_sum -s imc $imc
+	job rotation -w 1000 imc $imc 0x0202
+}
+
+startup() {
+	for perf in /opt/perf-*/perf; do
+		version=${perf#/opt/perf-}
+		version=${version%/perf}
+		echo "$version.software $(least_instructions "$perf" stat -e task-clock true)"
+		echo "$version.box $(least_instructions \
+			"$perf" stat -a -e uncore_imc_0/cas_count_read_sch0/ true)"
+		echo "$version.bare $(least_instructions "$perf" stat -a -e cas_count_read_sch0 true)"
+	done
+}
+
+# row TITLE KEY [least|most LIMIT]: the limit is on in-tree's cost divided by ours.
+row() {
+	awk -v title="$1" -v key="$2" -v kind="${3:-}" -v limit="${4:-}" '
+		$1 == key { value[FILENAME ~ /ours$/] = $2 }
+		END {
+			ratio = value[1] ? sprintf("%.2f", value[0] / value[1]) : "-"
+			if (kind == "least")
+				verdict = (value[0] >= limit * value[1] ? "met" : "MISSED") ": ratio >= " limit
+			if (kind == "most")
+				verdict = (value[1] <= limit ? "met" : "MISSED") ": ours <= " limit
+			printf "%-58s %11s %11s %7s  %s\n", title, value[0], value[1], ratio, verdict
+		}' "$results/in-tree" "$results/ours"
+}
+
+# rows TITLE KEY
+rows() {
+	row "$1: accesses" "$2.accesses"
+	row "$1: instructions" "$2.instructions"
+}
+
+report_large() {
+	row "Box PMUs, 120 CHAs x 4: accesses" box.all.accesses least 2.5
+	row "Box PMUs, 120 CHAs x 4: instructions" box.all.instructions least 1
+	row "The same totals by .sum: instructions" sum.all.instructions least 20
+	row "The same totals by .sum: accesses" sum.all.accesses least 2.5
+	row "The same totals by .sum: descriptors" sum.all.descriptors
+	row "One sample: instructions" sum.sample.instructions least 10
+	row "One sample: register reads" sum.sample.reads least 1
+	row "One sample, from the package's other CPU: IPIs" near.sample.ipis most 0
+	row "One sample of a group, from the other package: IPIs" far.sample.ipis most 1
+	row "Multiplexing 5 on 4 by .sum, 0.1 s: accesses" rotation.wait.accesses least 4
+	row "Timers, idle" timers.idle most 0
+	row "Timers, counting on both dies" timers.counting most 2
+	row "Memory, KiB" load.KiB most 4096
+	rows "A group on each box PMU" box_group.all
+	rows "A group by .sum" sum_group.all
+	rows "50 events by .sum, 0.1 s" fifty.all
+	rows "12 MMIO boxes x 4" mmio.all
+	rows "12 MMIO boxes x 4 by .sum" mmio_sum.all
+	rows "12 PCI boxes x 4" pci.all
+	rows "12 PCI boxes x 4 by .sum" pci_sum.all
+	rows "Module load" load
+	rows "Interrupts off, box PMU" box.irq_off
+	rows "Interrupts off, sum of 12" mmio_sum.irq_off
+	rows "Interrupts off, sum of 120" sum.irq_off
+	rows "Interrupts off, group of 4 sums of 120" sum_group.irq_off
+}
+
+report_small() {
+	row "Multiplexing 5 on 4, 4 IMCs, 1 s: accesses" rotation.wait.accesses least 4
+	rows "8 CBoxes x 4" box.all
+	rows "8 CBoxes x 4 by .sum" sum.all
+	rows "4 PCI IMCs x 4" pci.all
+	rows "4 PCI IMCs x 4 by .sum" pci_sum.all
+	rows "Module load" load
+	row "Memory, KiB" load.KiB
+}
+
+report_startup() {
+	sed -n 's/\.software .*//p' "$results/ours" | while read -r version; do
+		row "perf $version stat, a software event: instructions" "$version.software" least 0.5
+		row "perf $version stat, a box's event: instructions" "$version.box" least 0.5
+		row "perf $version stat, a bare name: instructions" "$version.bare" least 0.5
+	done
+}
+
+for driver in in-tree ours; do
+	{
+		load $driver
+		"$1"
+	} >"$results/$driver"
+done
+printf '\n%-58s %11s %11s %7s  %s\n' "Emulated $LAB_MACHINE, Linux $LAB_KERNEL" in-tree ours ratio target
+"report_$1"

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+.PHONY: demo bench
+
+demo:
+	@echo 'This boots an emulated server. The first run fetches Debian kernels and builds QEMU.'
+	@selftests/lab/run --machine grr --without uncorectl demo.sh
+	@selftests/lab/run --machine snbep --without uncorectl demo.sh
+
+bench:
+	@echo 'These are counts under emulation, and say nothing of time on hardware.'
+	@selftests/lab/run --machine gnr --timeout 1800 --without perf,uncorectl bench.sh large
+	@selftests/lab/run --machine snbep --without perf,uncorectl bench.sh small
+	@selftests/lab/run --machine gnr --timeout 1800 --perf 6.1,6.12,7.3 --without uncorectl \
+		bench.sh startup
+
+host-programs: build/selftests/schedule
+
+build/selftests/schedule: selftests/host/schedule.c driver/schedule.c driver/schedule.h
+	@mkdir -p $(@D)
+	$(CC) $(HOST_CFLAGS) -Idriver -fsanitize=undefined -fno-sanitize-recover -o $@ $(filter %.c,$^)

@@ -7,8 +7,8 @@
 
 #define READ_TRIES	3
 #define CLOCK_SLACK_NS	(10 * NSEC_PER_MSEC)
-/* perf stops its events one by one, and a look at the global control serves a run of them. */
-#define GLOBAL_CHECK_NS	NSEC_PER_MSEC
+/* perf stops its events one by one, and one look for a freeze serves a run of them. */
+#define FREEZE_CHECK_NS	NSEC_PER_MSEC
 #define GLOBAL_FREEZE	BIT_ULL(0)
 
 #define FAULTS		"a register access faulted"
@@ -100,18 +100,26 @@ static inline bool holds(struct uncore_box *box, const struct uncore_io *io, int
 	       holds_after_all(box, io, offset, wide, mask, expected);
 }
 
-/* Bit 17 saves a read at each start, where it is seen to work. */
-static bool control_resets_counter(struct uncore_box *box)
+/*
+ * Counters start from half their range: one that started from zero could be
+ * cleared without a trace. Outside the MSRs, zeroing is left to the control.
+ */
+static inline int write_midpoint(struct uncore_box *box, int offset)
 {
-	int counter = box->slots[0].value;
-	const u64 marker = 0x5a;
-	u64 before, after;
+	if (box->io.space == UNCORE_SPACE_MSR)
+		return uncore_write(&box->io, offset, false, box->midpoint);
+	return uncore_write(&box->io, offset + 4, false, upper_32_bits(box->midpoint));
+}
 
-	return box->controls->reset &&
-	       !uncore_write(&box->io, counter, false, marker) &&
-	       !uncore_read(&box->io, counter, false, &before) && before == marker &&
-	       !write_control(box, 0, box->controls->reset) &&
-	       !uncore_read(&box->io, counter, false, &after) && !after;
+/* Where starting is seen to leave a known value, the first reading is saved. */
+static bool starts_at_midpoint(struct uncore_box *box)
+{
+	int offset = box->slots[0].value;
+	u64 value;
+
+	return !uncore_write(&box->io, offset, false, 1) &&
+	       !write_control(box, 0, box->controls->reset) && !write_midpoint(box, offset) &&
+	       !uncore_read(&box->io, offset, true, &value) && value == box->midpoint;
 }
 
 /* Returns what is wrong with a box that was just found, or NULL. It is left at rest. */
@@ -135,7 +143,7 @@ const char *uncore_box_test(struct uncore_box *box)
 	if (!holds(box, &box->io, box->slots[0].control, false, U16_MAX, some_event))
 		flaw = "its registers ignore writes";
 	write_control(box, 0, 0);
-	box->control_resets = !flaw && control_resets_counter(box);
+	box->presets = !flaw && starts_at_midpoint(box);
 	write_box_control(box, controls->rest);
 	return flaw;
 }
@@ -154,6 +162,7 @@ void uncore_box_arm(struct uncore_box *box)
 	}
 
 	box->filters_known = 0;
+	box->checked_at = 0;
 	box->armed = true;
 	if (write_box_control(box, box->controls->run))
 		uncore_box_fail(box, FAULTS);
@@ -261,20 +270,21 @@ __always_inline void uncore_counter_start(struct uncore_counter *counter, u64 no
 	const struct uncore_controls *controls = box->controls;
 	int slot = counter->next_slot;
 	bool fixed = slot == UNCORE_FIXED;
-	u64 reset = box->control_resets && !fixed ? controls->reset : 0;
 
 	counter->slot = slot;
 	counter->registers = box->slots[slot];
 	counter->control = fixed ? controls->fixed_enable :
 				   counter->request.control | controls->enable;
-	counter->raw = 0;
+	counter->raw = box->midpoint;
 	counter->read_at = now;
 
 	if (box->type->unit.flags & UNCORE_WRITE_TWICE)
 		write_control(box, slot, counter->control & ~UNCORE_CONTROL_ENABLE);
-	if (!is_free_running(box) && write_control(box, slot, counter->control | reset))
+	if ((!is_free_running(box) &&
+	     write_control(box, slot, counter->control | (fixed ? 0 : controls->reset))) ||
+	    (box->presets && write_midpoint(box, counter->registers.value)))
 		uncore_counter_fail(counter, FAULTS);
-	else if (!reset)
+	else if (!box->presets || fixed)
 		read_baseline(counter);
 }
 
@@ -324,7 +334,7 @@ static inline void verify_unfrozen(struct uncore_box *box, u64 now)
 	    !holds(box, &box->io, box->type->unit.box_control, false, controls->watched, controls->run))
 		uncore_box_fail(box, "the box was frozen under the driver");
 
-	if (!global || now - global->checked_at < GLOBAL_CHECK_NS)
+	if (!global || now - global->checked_at < FREEZE_CHECK_NS)
 		return;
 	global->checked_at = now;
 	if (holds(box, &global->io, 0, false, GLOBAL_FREEZE, 0))
@@ -350,7 +360,7 @@ void uncore_counter_verify(struct uncore_counter *counter, u64 now)
 		uncore_counter_fail(counter, "a control register changed under the driver");
 	if (uncore_uses_filters(&counter->request))
 		verify_filters(counter);
-	if (box->checked_at != now) {
+	if (now - box->checked_at >= FREEZE_CHECK_NS) {
 		box->checked_at = now;
 		verify_unfrozen(box, now);
 	}

@@ -42,6 +42,7 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 
 	box->slot_mask = slot_mask | (unit->fixed_value ? BIT(UNCORE_FIXED) : 0);
 	box->value_mask = GENMASK_ULL(width - 1, 0);
+	box->midpoint = BIT_ULL(width - 1);
 	box->rate_shift = min_t(unsigned int, width - WRAP_NS_SHIFT, TOP_RATE_SHIFT);
 	box->wrap_ns = box->value_mask >> box->rate_shift;
 	box->control_mask = box->type->rules.format_bits[UNCORE_CONFIG];

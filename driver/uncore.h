@@ -85,12 +85,13 @@ struct uncore_box {
 	struct uncore_slot *slots;	/* by counter number */
 	u32 slot_mask;
 	u64 value_mask;
+	u64 midpoint;
 	u64 control_mask;		/* the bits of a control that read back */
 	s64 wrap_ns;			/* the least time in which a counter can go round */
 	u8 rate_shift;			/* log2 of the most that it can count in a nanosecond */
 	const struct uncore_controls *controls;
 	bool wide_controls;
-	bool control_resets;		/* writing a control can zero its counter */
+	bool presets;			/* its counters can be made to start from the midpoint */
 
 	/* Sets of counters. pmu_enable makes those that run the same as those wanted. */
 	u64 held, wanted, running;

@@ -168,10 +168,10 @@ void lab_describe_buses(Aml *dsdt)
 
 static void lab_realize(DeviceState *device, Error **errp)
 {
-	g_autofree char *text = NULL;
 	g_auto(GStrv) lines = NULL;
 	struct lab_device *lab = (struct lab_device *)device;
 	static MemoryRegion segments;
+	g_autofree char *text = NULL;
 
 	if (!lab->token || !lab->description ||
 	    !g_file_get_contents(lab->description, &text, NULL, NULL)) {

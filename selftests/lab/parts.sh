@@ -74,7 +74,8 @@ prepare_kernel() {
 	fresh_folder "$dir/modules/lab/modules"
 	if [ "$1" = debug ]; then
 		tree=$CACHE/$DEBUG_TREE
-		strip -g -o "$dir/vmlinux" "$tree/vmlinux"
+		# The PVH entry calls instrumented code before KASAN is set up.
+		cp "$tree/arch/x86/boot/bzImage" "$dir/vmlinux"
 	else
 		tree=$root/lib/modules/$release/kernel image=$root/boot/vmlinuz-$release
 		[ -f "$image" ] && [ ! -L "$image" ] || image=$root/lib/modules/$release/vmlinuz

@@ -156,7 +156,7 @@ read_machine() {
 	# shellcheck source=/dev/null
 	. "$1"
 	setting sockets=2 dies=1 cpus=2 nodes=1 segments=0 family=6 model=0 stepping=0 \
-		hypervisor=0 uncore=1
+		hypervisor=0 uncore=1 kernel_words=
 	setting cores="${settings[cpus]}" cpu=Nehalem,level=0x1f,+rdrand,+rdtscp
 }
 

@@ -11,7 +11,7 @@ HOST_CFLAGS = -O2 -Wall -Wextra -Wno-missing-field-initializers -Iinclude -D_GNU
 .PHONY: modules host-programs test test-all lint clean
 
 # Type information for BPF would need pahole, and nothing here is meant for BPF.
-modules: generated/uncore_catalogues.c
+modules: generated/uncore_catalogues.c generated/ibs_catalogues.c
 	$(MAKE) -C $(KDIR) M=$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= \
 		PAHOLE_VERSION=0 CONFIG_PAHOLE_VERSION=0 modules
 

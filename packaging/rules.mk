@@ -30,16 +30,16 @@ else
 # An installed version goes only once its successor is known to build.
 install:
 	@packaging/register check install
-	@$(SUBMAKE) installables $(if $(shell packaging/register list),modules)
+	+@$(SUBMAKE) installables $(if $(shell packaging/register list),modules)
 	@packaging/register remove
-	@$(SUBMAKE) $(PARTS:%=install-%)
+	+@$(SUBMAKE) $(PARTS:%=install-%)
 	@packaging/register add $(VERSION)
 
 uninstall:
 	@packaging/register check uninstall
 	@packaging/register remove
 	@[ ! -x $(HAND_OVER) ] || $(HAND_OVER) stop
-	@$(SUBMAKE) $(PARTS:%=uninstall-%)
+	+@$(SUBMAKE) $(PARTS:%=uninstall-%)
 endif
 
 install-driver: $(TABLES)

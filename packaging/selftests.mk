@@ -6,17 +6,18 @@ SELFTESTS = $(PREFIX)/libexec/uncore-pmu-selftests
 REPORT_FILES = sbin/uncore-pmu-report share/man/man8/uncore-pmu-report.8
 SELFTEST_BUILD = build/installed-selftests
 
+# Only tests that are harmless on a machine in service belong here.
+SAFE_TESTS = counters filters sums
+
 # The harness comes with the kernel's source, and not with its headers.
-LINUX_SOURCE = $(lastword $(shell ls -v /usr/src/linux-source-*.tar.* 2>/dev/null))
-ifneq ($(KSELFTEST)$(LINUX_SOURCE),)
-HARNESS_TESTS := $(shell grep -l kselftest_harness selftests/guest/*.c)
-endif
+LINUX_SOURCE := $(lastword $(shell ls -v /usr/src/linux-source-*.tar.* 2>/dev/null))
+HARNESS_TESTS := $(if $(KSELFTEST)$(LINUX_SOURCE),$(wildcard $(SAFE_TESTS:%=selftests/guest/%.c)))
 KSELFTEST ?= $(SELFTEST_BUILD)/harness
 
 SELFTEST_PROGRAMS = $(patsubst selftests/%.c,$(SELFTEST_BUILD)/%,selftests/deploy/dram.c \
 	$(HARNESS_TESTS))
-SELFTEST_LIBRARY = $(patsubst selftests/%.c,$(SELFTEST_BUILD)/%.o, \
-	$(wildcard selftests/guest/lib/*.c))
+SELFTEST_LIBRARY = $(patsubst %,$(SELFTEST_BUILD)/guest/lib/%.o,pmu \
+	$(if $(HARNESS_TESTS),lab traffic))
 
 .PHONY: selftests
 
@@ -30,19 +31,13 @@ $(SELFTEST_BUILD)/harness: $(LINUX_SOURCE)
 		'*/tools/testing/selftests/kselftest*.h'
 	@rm -rf $@ && mv $@.new $@
 
-# Parts of the library need the harness too, so a program takes only what it calls.
-HARNESS_PARTS := $(shell grep -l kselftest selftests/guest/lib/*.c)
-$(SELFTEST_BUILD)/libtests.a: $(filter-out $(if $(HARNESS_TESTS),, \
-		$(HARNESS_PARTS:selftests/%.c=$(SELFTEST_BUILD)/%.o)),$(SELFTEST_LIBRARY))
-	@$(AR) rcs $@ $^
-
 $(SELFTEST_BUILD)/%.o: selftests/%.c | $(if $(HARNESS_TESTS),$(KSELFTEST))
 	@mkdir -p $(@D)
 	@echo '  HOSTCC  $<'
 	@$(CC) -O2 -Wall -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -MMD -MP -pthread \
 		-Iselftests/guest/lib -isystem $(KSELFTEST) -c -o $@ $<
 
-$(SELFTEST_PROGRAMS): %: %.o $(SELFTEST_BUILD)/libtests.a
+$(SELFTEST_PROGRAMS): %: %.o $(SELFTEST_LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -lm
 
 -include $(wildcard $(SELFTEST_PROGRAMS:=.d) $(SELFTEST_LIBRARY:.o=.d))
@@ -56,5 +51,3 @@ install-selftests: selftests
 uninstall-selftests:
 	rm -rf "$(DESTDIR)$(SELFTESTS)"
 	rm -f $(foreach file,$(REPORT_FILES),"$(DESTDIR)$(PREFIX)/$(file)")
-
-host-programs: $(SELFTEST_BUILD)/deploy/dram

@@ -14,7 +14,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "pmu.h"
@@ -32,7 +31,8 @@
 
 struct meter {
 	int fds[PMU_MAX_CPUS], dies;
-	double scale;
+	struct reading last[PMU_MAX_CPUS];
+	double scale, lap_time;
 };
 
 static char *buffer;
@@ -49,14 +49,6 @@ static void write_pass(void)
 	for (long at = 0; at < size; at += sizeof(__m128i))
 		_mm_stream_si128((__m128i *)(buffer + at), _mm_set1_epi64x(at));
 	_mm_sfence();
-}
-
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
 /* Returns why the event cannot be counted, or NULL. */
@@ -79,31 +71,28 @@ static const char *meter_open(struct meter *meter, const char *event)
 	return NULL;
 }
 
-static double meter_read(const struct meter *meter)
+/* Returns the MiB since the last call, and sets the time that they took. */
+static double meter_lap(struct meter *meter)
 {
-	struct reading reading;
-	double total = 0;
+	struct reading now, *last = meter->last;
+	double total = 0, enabled;
 
-	for (int die = 0; die < meter->dies; die++) {
-		if (event_read(meter->fds[die], &reading) || !reading.running)
+	meter->lap_time = 0;
+	for (int die = 0; die < meter->dies; die++, last++) {
+		if (event_read(meter->fds[die], &now) || now.running == last->running)
 			errx(1, "die %d does not count: see 'uncorectl status'", die);
-		total += (double)reading.count * reading.enabled / reading.running;
+		enabled = now.enabled - last->enabled;
+		total += (now.count - last->count) * enabled / (now.running - last->running);
+		meter->lap_time += enabled / meter->dies;
+		*last = now;
 	}
 	return total * meter->scale;
 }
 
-static double background_rate(const struct meter *meter)
-{
-	double start = now(), before = meter_read(meter);
-
-	sleep(1);
-	return (meter_read(meter) - before) / (now() - start);
-}
-
 static bool check(int number, const char *event, void (*pass)(void))
 {
-	double moved = PASSES * size / MIB, counted, noise, start, ratio;
-	struct meter meter;
+	double moved = PASSES * size / MIB, counted, noise, ratio;
+	struct meter meter = {};
 	const char *problem = meter_open(&meter, event);
 	bool right;
 
@@ -113,14 +102,15 @@ static bool check(int number, const char *event, void (*pass)(void))
 	}
 
 	pass();
-	noise = background_rate(&meter);
-	start = now();
-	counted = -meter_read(&meter);
+	meter_lap(&meter);
+	sleep(1);
+	noise = meter_lap(&meter);
+	noise /= meter.lap_time;
 	printf("# %s: moving %.0f MiB\n", event, moved);
 	for (int i = 0; i < PASSES; i++)
 		pass();
-	counted += meter_read(&meter);
-	noise *= now() - start;
+	counted = meter_lap(&meter);
+	noise *= meter.lap_time;
 	while (meter.dies--)
 		close(meter.fds[meter.dies]);
 

@@ -141,7 +141,7 @@ static inline void start_counters(struct uncore_box *box, u64 now)
 	if (!box->armed) {
 		if (list_empty(&box->poll_node))
 			uncore_poll_add(box, now);
-		uncore_box_arm(box);
+		uncore_box_arm(box, now);
 	}
 
 	uncore_for_each_counter(box, box->wanted & ~box->running, left, counter) {

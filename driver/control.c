@@ -9,6 +9,8 @@
 #define CLOCK_SLACK_NS	(10 * NSEC_PER_MSEC)
 /* perf stops its events one by one, and one look for a freeze serves a run of them. */
 #define FREEZE_CHECK_NS	NSEC_PER_MSEC
+/* While events take turns, the box has other stops to come. */
+#define TURN_CHECK_NS	(20 * NSEC_PER_MSEC)
 #define GLOBAL_FREEZE	BIT_ULL(0)
 
 #define FAULTS		"a register access faulted"
@@ -149,7 +151,7 @@ const char *uncore_box_test(struct uncore_box *box)
 }
 
 /* Whoever had the box last may have left it frozen. */
-void uncore_box_arm(struct uncore_box *box)
+void uncore_box_arm(struct uncore_box *box, u64 now)
 {
 	struct uncore_global *global = box->global;
 	u64 value;
@@ -163,6 +165,7 @@ void uncore_box_arm(struct uncore_box *box)
 
 	box->filters_known = 0;
 	box->checked_at = 0;
+	box->seen_running_at = now;
 	box->armed = true;
 	if (write_box_control(box, box->controls->run))
 		uncore_box_fail(box, FAULTS);
@@ -324,25 +327,49 @@ __always_inline void uncore_counter_read(struct uncore_counter *counter, u64 now
 		read_again(counter, now);
 }
 
+/* Events that left the box since it was last seen to run were not checked as they went. */
+static noinline void fail_frozen(struct uncore_box *box, const char *fault)
+{
+	struct uncore_event *event;
+
+	uncore_box_fail(box, fault);
+	list_for_each_entry(event, &box->die->events, node)
+		if (event->left_at > box->seen_running_at && uncore_event_covers(event, box))
+			event->failed = true;
+	uncore_failure_notify();
+}
+
+static bool die_is_frozen(struct uncore_box *box, u64 now)
+{
+	struct uncore_global *global = box->global;
+
+	if (!global || now - global->checked_at < FREEZE_CHECK_NS)
+		return false;
+	global->checked_at = now;
+	return !holds(box, &global->io, 0, false, GLOBAL_FREEZE, 0);
+}
+
 static inline void verify_unfrozen(struct uncore_box *box, u64 now)
 {
 	const struct uncore_controls *controls = box->controls;
-	struct uncore_global *global = box->global;
+	bool turning = box->wanted & ~box->running;
 	struct uncore_box *other;
 
-	if (controls->has_box_control &&
-	    !holds(box, &box->io, box->type->unit.box_control, false, controls->watched, controls->run))
-		uncore_box_fail(box, "the box was frozen under the driver");
+	if (now - box->checked_at < (turning ? TURN_CHECK_NS : FREEZE_CHECK_NS))
+		return;
+	box->checked_at = now;
 
-	if (!global || now - global->checked_at < FREEZE_CHECK_NS)
-		return;
-	global->checked_at = now;
-	if (holds(box, &global->io, 0, false, GLOBAL_FREEZE, 0))
-		return;
-	global->released = false;
-	list_for_each_entry(other, &box->die->polled, poll_node)
-		if (other->global == global)
-			uncore_box_fail(other, "the die was frozen under the driver");
+	if (controls->has_box_control && !holds(box, &box->io, box->type->unit.box_control, false,
+						controls->watched, controls->run)) {
+		fail_frozen(box, "the box was frozen under the driver");
+	} else if (die_is_frozen(box, now)) {
+		box->global->released = false;
+		list_for_each_entry(other, &box->die->polled, poll_node)
+			if (other->global == box->global)
+				fail_frozen(other, "the die was frozen under the driver");
+	} else {
+		box->seen_running_at = now;
+	}
 }
 
 /* Fails the counter unless its registers still say what the driver wrote. */
@@ -360,8 +387,5 @@ void uncore_counter_verify(struct uncore_counter *counter, u64 now)
 		uncore_counter_fail(counter, "a control register changed under the driver");
 	if (uncore_uses_filters(&counter->request))
 		verify_filters(counter);
-	if (now - box->checked_at >= FREEZE_CHECK_NS) {
-		box->checked_at = now;
-		verify_unfrozen(box, now);
-	}
+	verify_unfrozen(box, now);
 }

@@ -151,6 +151,7 @@ static void settle(struct uncore_event *event, u64 now)
 	} else if (event->phase == UNCORE_LEAVING) {
 		update_count(event, now, true);
 		put_counters(event, event->nr_counters);
+		event->left_at = now;
 		event->phase = UNCORE_IDLE;
 	}
 }

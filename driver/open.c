@@ -116,9 +116,7 @@ static struct uncore_event *member_on(struct uncore_event *event, struct perf_ev
 {
 	struct uncore_event *other = member->pmu_private;
 
-	if (member->pmu != event->perf->pmu || other->die != event->die)
-		return NULL;
-	return other->nr_boxes > 1 || other->boxes[0] == box ? other : NULL;
+	return member->pmu == event->perf->pmu && uncore_event_covers(other, box) ? other : NULL;
 }
 
 /* A watcher holds the watched event's counter too, so that nothing else can get counter 0. */

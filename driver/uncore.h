@@ -102,7 +102,8 @@ struct uncore_box {
 	bool armed;
 	u64 filters[UNCORE_FILTER_REGISTERS];
 	unsigned int filters_known;
-	u64 checked_at;
+	u64 checked_at;			/* for a freeze */
+	u64 seen_running_at;
 
 	struct list_head poll_node;
 	u64 poll_due;
@@ -160,6 +161,7 @@ struct uncore_event {
 	bool failed;
 	bool parked;			/* disabled, and on its way to another CPU */
 	u64 baseline;			/* the sum of its counters when it was last updated */
+	u64 left_at;			/* when it last stopped counting */
 	u64 good_time, good_leader_time;	/* the running times that went with that */
 
 	/* Request after request, each on all boxes. Only the first nr_summed are added up. */
@@ -236,6 +238,13 @@ static inline struct uncore_pmu *uncore_pmu_of(struct device *dev)
 	return to_uncore_pmu(dev_get_drvdata(dev));
 }
 
+static inline bool uncore_event_covers(const struct uncore_event *event,
+				       const struct uncore_box *box)
+{
+	return event->nr_boxes == 1 ? event->boxes[0] == box :
+				      event->boxes[0]->type == box->type && event->die == box->die;
+}
+
 /* An event that is still being opened has no context yet. */
 static inline bool uncore_is_installed(const struct uncore_event *event)
 {
@@ -293,7 +302,7 @@ void uncore_probe_maps(struct uncore_die *die);
 
 /* control.c */
 const char *uncore_box_test(struct uncore_box *box);
-void uncore_box_arm(struct uncore_box *box);
+void uncore_box_arm(struct uncore_box *box, u64 now);
 void uncore_box_rest(struct uncore_box *box);
 void uncore_box_set_filters(struct uncore_box *box);
 void uncore_counter_start(struct uncore_counter *counter, u64 now);

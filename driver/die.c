@@ -11,15 +11,24 @@ static bool is_isolated(unsigned int cpu)
 	return !housekeeping_cpu(cpu, HK_TYPE_DOMAIN) || !housekeeping_cpu(cpu, HK_TYPE_TIMER);
 }
 
-/* The core enables each disabled event that it migrates, but leaves the error state be. */
-static void migrate_pmu(struct uncore_die *die, struct pmu *pmu, int from, int to)
+/*
+ * The core enables each disabled event that it migrates, but leaves the error
+ * state be. Users wait for the context's mutex while it works, and could meet a
+ * parked event only just before and after, so nothing may sleep there.
+ */
+static void migrate_pmu(struct uncore_die *die, struct perf_event *first, int to)
 {
+	struct perf_event_context *context = first->ctx;
+	struct pmu *pmu = first->pmu;
 	struct uncore_event *event;
+	int from = first->cpu;
 
+	mutex_lock(&context->mutex);
 	uncore_for_each_event(die, event)
 		if (event->perf->pmu == pmu && event->perf->cpu == from && uncore_is_installed(event))
 			event->parked = uncore_event_switch_state(event->perf, PERF_EVENT_STATE_OFF,
 								  PERF_EVENT_STATE_ERROR);
+	mutex_unlock(&context->mutex);
 
 	perf_pmu_migrate_context(pmu, from, to);
 
@@ -46,7 +55,7 @@ static void hand_over(struct uncore_die *die, int to)
 	if (from >= 0) {
 		uncore_for_each_event(die, event)
 			if (to >= 0 && event->perf->cpu == from && uncore_is_installed(event))
-				migrate_pmu(die, event->perf->pmu, from, to);
+				migrate_pmu(die, event->perf, to);
 		/* The core would leave these frozen, looking as if they had counted all along. */
 		uncore_fail_events(die, from, "the CPU that served it went away");
 		uncore_poll_move(die);
@@ -71,6 +80,7 @@ static int uncore_cpu_online(unsigned int cpu)
 		die->flaw = "there was no memory for its boxes";
 	/* Pairs with the acquire in uncore_event_init(). */
 	smp_store_release(&die->probed, true);
+	uncore_pmus_update();
 
 	/* That fails the load, but is no reason to keep a CPU offline. */
 	return uncore_machine.loaded ? 0 : error;
@@ -104,6 +114,7 @@ static void free_dies(void)
 			uncore_box_discard(box);
 		xa_destroy(&die->boxes);
 	}
+	xa_destroy(&uncore_machine.listed);
 	kvfree(uncore_machine.dies);
 }
 
@@ -118,6 +129,7 @@ int uncore_dies_create(void)
 	if (!uncore_machine.dies)
 		return -ENOMEM;
 	uncore_machine.nr_dies = nr_dies;
+	xa_init(&uncore_machine.listed);
 
 	uncore_for_each_die(die) {
 		raw_spin_lock_init(&die->lock);

@@ -8,6 +8,8 @@
 /* Every known part keeps its uncore MSRs here, and nothing that could harm the system. */
 #define FIRST_MSR	0x2000
 #define END_OF_MSRS	0x4000
+/* Interrupt controllers, timers and the firmware's flash, up to 4 GiB. */
+#define SYSTEM_MEMORY	0xfec00000
 #define END_OF_MEMORY	BIT_ULL(52)
 #define END_OF_HEADER	0x40
 #define END_OF_CONFIG	0x1000
@@ -71,7 +73,8 @@ static const char *check_address(struct uncore_table_unit *entry)
 			return "its table entry points outside the uncore MSRs";
 		return NULL;
 	case UNCORE_SPACE_MEMORY:
-		if (!lies_within(address, entry->extent, BIT(20), END_OF_MEMORY))
+		if (!lies_within(address, entry->extent, BIT(20), SYSTEM_MEMORY) &&
+		    !lies_within(address, entry->extent, BIT_ULL(32), END_OF_MEMORY))
 			return "its table entry points outside device memory";
 		break;
 	case UNCORE_SPACE_PCI:

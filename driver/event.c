@@ -32,6 +32,12 @@ static __always_inline bool sum_counters(struct uncore_event *event, u64 now, bo
  * count stands still, so its running time must too: a reader would otherwise
  * take a short count for a whole one.
  */
+static void take_back_time(struct uncore_event *event)
+{
+	event->perf->group_leader->total_time_running = event->good_leader_time;
+	event->perf->total_time_running = event->good_time;
+}
+
 static void update_count(struct uncore_event *event, u64 now, bool verify)
 {
 	struct perf_event *perf = event->perf;
@@ -114,6 +120,7 @@ int uncore_event_add(struct perf_event *perf, int mode)
 		/* It was enabled again. Under another PMU's leader, refusing is all there is to do. */
 		if (perf->group_leader->pmu == perf->pmu)
 			uncore_failure_notify();
+		take_back_time(event);
 		error = -EIO;
 	} else if (event->phase == UNCORE_LEAVING && reuse_counters(event)) {
 		enter_phase(event, UNCORE_COUNTING);

@@ -41,31 +41,20 @@ void uncore_box_fail(struct uncore_box *box, const char *fault)
 	box->armed = false;
 }
 
-/* Between two states in which the core leaves an event alone. */
+/* Between two states in which the core leaves an event alone. A user may be enabling it. */
 bool uncore_event_switch_state(struct perf_event *perf, enum perf_event_state from,
 			       enum perf_event_state to)
 {
-	bool switched;
-
-	lockdep_assert_held(&uncore_events_mutex);
-	mutex_lock(&perf->ctx->mutex);
-	switched = perf->state == from;
-	if (switched)
-		WRITE_ONCE(perf->state, to);
-	mutex_unlock(&perf->ctx->mutex);
-	return switched;
+	return cmpxchg(&perf->state, from, to) == from;
 }
 
-/* NULL if the leader is another PMU's. That one can be freed at any time. */
-static struct uncore_event *leader_of(struct uncore_event *event)
+/* Another PMU's leader can be freed at any time. */
+static bool leader_is_ours(struct perf_event *perf)
 {
-	struct uncore_event *ours = NULL;
-	struct perf_event *leader;
+	bool ours;
 
 	rcu_read_lock();
-	leader = READ_ONCE(event->perf->group_leader);
-	if (leader->pmu == event->perf->pmu)
-		ours = leader->pmu_private;
+	ours = READ_ONCE(perf->group_leader)->pmu == perf->pmu;
 	rcu_read_unlock();
 	return ours;
 }
@@ -81,13 +70,19 @@ static bool has_failed(struct uncore_event *event)
 	return event->failed;
 }
 
+/* The events mutex keeps the event from migrating, so its context stays the same. */
 static void retire(struct uncore_event *event)
 {
 	struct perf_event *perf = event->perf;
 
-	if (leader_of(event)) {
+	if (READ_ONCE(perf->state) <= PERF_EVENT_STATE_ERROR)
+		return;
+
+	if (leader_is_ours(perf)) {
 		perf_event_disable(perf);
+		mutex_lock(&perf->ctx->mutex);
 		uncore_event_switch_state(perf, PERF_EVENT_STATE_OFF, PERF_EVENT_STATE_ERROR);
+		mutex_unlock(&perf->ctx->mutex);
 	} else if (READ_ONCE(perf->state) == PERF_EVENT_STATE_ACTIVE) {
 		/* The group is read through its leader. With add refusing, its time stops. */
 		perf_event_disable(perf);
@@ -95,26 +90,69 @@ static void retire(struct uncore_event *event)
 	}
 }
 
-/* A group counts as one, so it fails as one. */
-static void retire_failed(struct uncore_die *die)
+/*
+ * perf opens a name on each box PMU that has it, and prints the total of those
+ * that it can read as if it were whole. So a process's events that differ only
+ * in their box are parts of one figure.
+ */
+static bool same_figure(struct uncore_event *a, struct uncore_event *b)
 {
-	struct uncore_event *event, *leader;
+	struct uncore_pmu *of_a = to_uncore_pmu(a->perf->pmu), *of_b = to_uncore_pmu(b->perf->pmu);
 
-	uncore_for_each_event(die, event) {
-		leader = uncore_is_installed(event) && has_failed(event) ? leader_of(event) : NULL;
-		if (leader)
-			WRITE_ONCE(leader->failed, true);
-	}
+	return a->pid == b->pid && of_a != of_b && of_a->type == of_b->type &&
+	       of_a->id != UNCORE_ALL_BOXES && of_b->id != UNCORE_ALL_BOXES &&
+	       uncore_requests_equal(a->encoding.requests, b->encoding.requests);
+}
 
-	uncore_for_each_event(die, event) {
-		if (!uncore_is_installed(event))
-			continue;
-		leader = leader_of(event);
-		if (leader && leader->failed)
-			WRITE_ONCE(event->failed, true);
-		if (event->failed)
-			retire(event);
+/* A group counts as one, so it fails as one. */
+static bool same_group(struct uncore_event *a, struct uncore_event *b)
+{
+	return READ_ONCE(a->perf->group_leader) == READ_ONCE(b->perf->group_leader);
+}
+
+static void spread_failure(struct uncore_event *event)
+{
+	struct uncore_event *other;
+	struct uncore_die *die;
+
+	event->spread = true;
+	uncore_for_each_die(die) {
+		uncore_for_each_event(die, other) {
+			if (other->failed)
+				continue;
+			/* perf drops a PMU that fails on any die, but some PMUs lack that die. */
+			if (same_group(event, other) ||
+			    (same_figure(event, other) &&
+			     (die == event->die ||
+			      !uncore_pmu_covers(to_uncore_pmu(other->perf->pmu), event->die))))
+				WRITE_ONCE(other->failed, true);
+		}
 	}
+	cond_resched();
+}
+
+static void retire_failed(void)
+{
+	struct uncore_event *event;
+	struct uncore_die *die;
+	bool again;
+
+	do {
+		again = false;
+		uncore_for_each_die(die) {
+			uncore_for_each_event(die, event) {
+				if (event->spread || !has_failed(event))
+					continue;
+				spread_failure(event);
+				again = true;
+			}
+		}
+	} while (again);
+
+	uncore_for_each_die(die)
+		uncore_for_each_event(die, event)
+			if (event->failed && uncore_is_installed(event))
+				retire(event);
 }
 
 /* Fails the events that @cpu serves, or all of the die's if @cpu is -1. */
@@ -131,7 +169,7 @@ void uncore_fail_events(struct uncore_die *die, int cpu, const char *why)
 	}
 	if (nr)
 		uncore_report_fault("die %u: %s; events ended: %u", die->id, why, nr);
-	retire_failed(die);
+	retire_failed();
 }
 
 static void report_faults(struct uncore_die *die)
@@ -155,8 +193,7 @@ static void handle_failures(struct work_struct *work)
 	struct uncore_die *die;
 
 	mutex_lock(&uncore_events_mutex);
-	uncore_for_each_die(die)
-		retire_failed(die);
+	retire_failed();
 	uncore_for_each_die(die)
 		if (READ_ONCE(die->probed))
 			report_faults(die);
@@ -191,6 +228,8 @@ static void forget_function(struct uncore_box *box, struct pci_dev *pci)
 		return;
 
 	flags = uncore_lock(box->die);
+	if (box->running)
+		uncore_box_rest(box);
 	box->io.removed = true;
 	box->filter_io.removed = true;
 	if (box->state == UNCORE_BOX_WORKS) {

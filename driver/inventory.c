@@ -10,6 +10,8 @@
 #define TOP_RATE_SHIFT	12
 #define WRAP_NS_SHIFT	34
 
+#define TEST_TRIES	3
+
 struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *type, u16 id)
 {
 	struct uncore_box *box = kzalloc(sizeof(*box), GFP_KERNEL);
@@ -64,16 +66,40 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 	return 0;
 }
 
-/* The address is firmware's word, so it must not be RAM or what a driver has claimed. */
+static int stop_at_first(struct resource *claimed, void *unused)
+{
+	return 1;
+}
+
+/*
+ * The address is firmware's word, so it must not be RAM or what a driver has
+ * claimed. region_intersects() would miss a claim inside a bridge's window.
+ */
 bool uncore_box_map(struct uncore_box *box, u64 address, size_t size)
 {
 	box->io.space = UNCORE_SPACE_MEMORY;
 	if ((address + size) >> boot_cpu_data.x86_phys_bits ||
-	    region_intersects(address, size, IORESOURCE_MEM | IORESOURCE_BUSY, IORES_DESC_NONE) !=
-	    REGION_DISJOINT)
+	    walk_iomem_res_desc(IORES_DESC_NONE, IORESOURCE_MEM | IORESOURCE_BUSY, address,
+				address + size - 1, NULL, stop_at_first) > 0)
 		return false;
 	box->io.memory = ioremap(address, size);
 	return box->io.memory;
+}
+
+/* Good boxes have been seen to read all ones now and then, and the verdict is for good. */
+const char *uncore_box_examine(struct uncore_box *box)
+{
+	const char *flaw;
+	int tries;
+
+	for (tries = 0; tries < TEST_TRIES; tries++) {
+		flaw = uncore_box_test(box);
+		if (!flaw) {
+			box->bad_reads += tries;
+			break;
+		}
+	}
+	return flaw;
 }
 
 static struct uncore_box *first_box(struct uncore_die *die, const struct uncore_type *type)
@@ -139,10 +165,13 @@ const char *uncore_die_flaw(const struct uncore_die *die, bool with_tables)
 	return die->table_flaw;
 }
 
-static const char *list_flaw(const struct uncore_die *die, const struct uncore_type *type)
+/* Why the die may have boxes of @type that nobody knows of. */
+static const char *list_flaw(struct uncore_die *die, struct uncore_type *type)
 {
-	return uncore_die_flaw(die, type->unit.finder == UNCORE_IN_TABLE ||
-				    type->unit.census.kind == UNCORE_PER_TABLE_BOX);
+	const char *flaw = uncore_die_flaw(die, type->unit.finder == UNCORE_IN_TABLE ||
+						type->unit.census.kind == UNCORE_PER_TABLE_BOX);
+
+	return flaw ?: uncore_lists_too_few(die, type) ? UNCORE_TOO_FEW : NULL;
 }
 
 /* The dies of a machine are one part, so a box that only some show is hidden on the others. */
@@ -183,7 +212,8 @@ bool uncore_pmu_covers(const struct uncore_pmu *pmu, struct uncore_die *die)
 {
 	int id = pmu->id;
 
-	return uncore_list_boxes(die, pmu->type, id, NULL) ||
+	/* Pairs with the release in uncore_cpu_online(). */
+	return !smp_load_acquire(&die->probed) || uncore_list_boxes(die, pmu->type, id, NULL) ||
 	       (id == UNCORE_ALL_BOXES ? uncore_sum_flaw(die, pmu->type, &id) :
 					 uncore_box_flaw(die, pmu->type, id));
 }

@@ -190,3 +190,4 @@ module_exit(uncore_exit);
 
 MODULE_DESCRIPTION("Uncore performance counters of Intel servers, for perf");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(UNCORE_VERSION);

@@ -14,6 +14,9 @@ static int check_attributes(struct perf_event *perf)
 		return uncore_refuse(perf, -EINVAL, "boxes count, and cannot sample");
 	if (perf->cpu < 0 || perf->attach_state & PERF_ATTACH_TASK)
 		return uncore_refuse(perf, -EINVAL, "boxes serve a whole die, not a task: use -a");
+	/* This is how perf tries again when it was denied, and the user must hear of the denial. */
+	if (attr->exclude_kernel && !perfmon_capable())
+		return -EACCES;
 	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
 	    attr->exclude_host)
 		return uncore_refuse(perf, -EINVAL, "boxes cannot exclude a privilege level");

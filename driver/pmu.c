@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Registers a PMU for each box, under the in-tree driver's name, and a sum PMU for each type. */
+#include <linux/cpu.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
@@ -14,11 +15,16 @@
 #define CHEAP_MACHINE	3000
 #define CHEAP_TYPE	100
 
+/* In a type's ids. */
+#define HAS_PMU		XA_MARK_0
+
 static bool list_all;
 module_param(list_all, bool, 0444);
 MODULE_PARM_DESC(list_all, "List every event on every box PMU, even where that slows perf down");
 
 static LIST_HEAD(pmus);
+/* While this is set, the list belongs to whoever holds the CPU hotplug lock. */
+static bool follows_hotplug;
 
 /* The in-tree driver leaves the number off where a platform, or its table, has one box. */
 static bool is_numbered(const struct uncore_type *type, int id)
@@ -94,7 +100,7 @@ static void uncore_event_keep_counting(struct perf_event *perf, int flags)
 {
 }
 
-static int __init register_pmu(struct uncore_type *type, int id)
+static int register_pmu(struct uncore_type *type, int id)
 {
 	bool sum = id == UNCORE_ALL_BOXES;
 	const struct attribute_group *events = sum ? &type->sum_events : &type->box_events;
@@ -171,28 +177,73 @@ static int __init create_folders(const struct uncore_catalogue *catalogue,
 	       uncore_events_create(&type->sum_events, &on_sum);
 }
 
+static int register_new_pmus(struct uncore_type *type)
+{
+	unsigned long id;
+	void *entry;
+	int error;
+
+	xa_for_each(&type->ids, id, entry) {
+		if (xa_get_mark(&type->ids, id, HAS_PMU))
+			continue;
+		error = register_pmu(type, id);
+		if (error)
+			return error;
+		xa_set_mark(&type->ids, id, HAS_PMU);
+	}
+
+	if (!type->nr_ids || type->has_sum)
+		return 0;
+	error = register_pmu(type, UNCORE_ALL_BOXES);
+	type->has_sum = !error;
+	return error;
+}
+
+/* A die that comes online late may have boxes that no other has, and has maps of its own. */
+void uncore_pmus_update(void)
+{
+	struct uncore_type *type;
+	struct uncore_pmu *pmu;
+	int error = 0;
+
+	if (!follows_hotplug)
+		return;
+	list_for_each_entry(pmu, &pmus, node)
+		if (pmu->type->unit.map && pmu->id != UNCORE_ALL_BOXES)
+			error = error ?: sysfs_update_group(&pmu->pmu.dev->kobj, &uncore_map_group);
+	uncore_for_each_type(type)
+		error = error ?: register_new_pmus(type);
+	if (error)
+		pr_warn("cannot show all boxes of a new die (error %d): reload the module\n", error);
+}
+
+static void follow_hotplug(bool follow)
+{
+	cpus_read_lock();
+	follows_hotplug = follow;
+	uncore_pmus_update();
+	cpus_read_unlock();
+}
+
 int __init uncore_pmus_register(const struct uncore_catalogue *catalogue)
 {
 	int error = uncore_maps_create();
 	struct uncore_type *type;
-	unsigned long id, cost = 0;
-	void *entry;
+	unsigned long cost = 0;
 
 	uncore_for_each_type(type)
 		cost += cost_of_listing(catalogue, type);
 
 	uncore_for_each_type(type) {
-		if (!type->nr_ids)
-			continue;
 		error = error ?: create_folders(catalogue, type, list_all || cost <= CHEAP_MACHINE ||
 						cost_of_listing(catalogue, type) <= CHEAP_TYPE);
-		xa_for_each(&type->ids, id, entry)
-			error = error ?: register_pmu(type, id);
-		error = error ?: register_pmu(type, UNCORE_ALL_BOXES);
+		error = error ?: register_new_pmus(type);
 	}
 
 	if (error)
 		uncore_pmus_unregister();
+	else
+		follow_hotplug(true);
 	return error;
 }
 
@@ -200,6 +251,7 @@ void uncore_pmus_unregister(void)
 {
 	struct uncore_pmu *pmu, *next;
 
+	follow_hotplug(false);
 	list_for_each_entry_safe(pmu, next, &pmus, node) {
 		perf_pmu_unregister(&pmu->pmu);
 		kfree(pmu);

@@ -104,6 +104,21 @@ static enum uncore_box_state locate_in_pci(struct uncore_box *box, const char **
 	return UNCORE_BOX_BROKEN;
 }
 
+/* All ones if the controller is not fitted, or if it would count another's traffic again. */
+static u32 read_window(struct pci_dev *pci, unsigned int controller)
+{
+	u32 window = U32_MAX, earlier;
+
+	pci_read_config_dword(pci, MC_WINDOW(controller), &window);
+	if (controller && !window)
+		return U32_MAX;
+	while (controller--)
+		if (!pci_read_config_dword(pci, MC_WINDOW(controller), &earlier) &&
+		    earlier == window)
+			return U32_MAX;
+	return window;
+}
+
 static enum uncore_box_state locate_in_window(struct uncore_box *box, const char **flaw)
 {
 	const struct uncore_unit *unit = &box->type->unit;
@@ -114,7 +129,7 @@ static enum uncore_box_state locate_in_window(struct uncore_box *box, const char
 	pci = uncore_find_function(box->die, uncore_machine.platform.mc_device, 0);
 	if (pci) {
 		pci_read_config_dword(pci, MC_BASE, &base);
-		pci_read_config_dword(pci, MC_WINDOW(box->id / channels), &window);
+		window = read_window(pci, box->id / channels);
 		pci_dev_put(pci);
 	}
 	if (!base || base == U32_MAX || window == U32_MAX) {
@@ -157,7 +172,7 @@ static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id, e
 			uncore_box_discard(box);
 			return -ENOMEM;
 		}
-		flaw = uncore_box_test(box);
+		flaw = uncore_box_examine(box);
 		if (flaw && silence == IS_NO_BOX) {
 			uncore_box_discard(box);
 			return 0;

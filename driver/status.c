@@ -80,6 +80,18 @@ void uncore_report_fault(const char *format, ...)
 	spin_unlock(&journal_lock);
 }
 
+/* A full page ends in a line that says so, and not in half of one. */
+static ssize_t end_page(char *page, int length)
+{
+	static const char more[] = "...\n";
+
+	if (length < PAGE_SIZE - 1)
+		return length;
+	for (length -= sizeof(more); page[length - 1] != '\n'; length--)
+		;
+	return length + sysfs_emit_at(page, length, more);
+}
+
 static ssize_t refusal_show(struct device *dev, struct device_attribute *attribute, char *page)
 {
 	const char *refusal = uncore_pmu_of(dev)->refusal;
@@ -169,7 +181,7 @@ static ssize_t per_die_show(struct device *dev, struct device_attribute *attribu
 	uncore_for_each_die(die)
 		if (READ_ONCE(die->probed))
 			length += file->emit(uncore_pmu_of(dev), die, page, length);
-	return length;
+	return end_page(page, length);
 }
 
 static struct per_die_file state = { __ATTR(state, 0444, per_die_show, NULL), emit_state };
@@ -200,6 +212,7 @@ static ssize_t platform_show(struct kobject *kobj, struct kobj_attribute *attrib
 
 static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page)
 {
+	struct uncore_type *type;
 	struct uncore_die *die;
 	struct uncore_box *box;
 	unsigned long key;
@@ -213,6 +226,13 @@ static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribu
 			continue;
 		if (flaw)
 			length += sysfs_emit_at(page, length, "all die%u broken: %s\n", die->id, flaw);
+		uncore_for_each_type(type) {
+			if (flaw || !uncore_lists_too_few(die, type))
+				continue;
+			uncore_box_name(type, UNCORE_ALL_BOXES, name, sizeof(name));
+			length += sysfs_emit_at(page, length, "%s die%u broken: %s\n", name, die->id,
+						UNCORE_TOO_FEW);
+		}
 		xa_for_each(&die->boxes, key, box) {
 			if (box->state == UNCORE_BOX_WORKS)
 				continue;
@@ -222,7 +242,7 @@ static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribu
 						"broken" : "absent", box->flaw);
 		}
 	}
-	return length;
+	return end_page(page, length);
 }
 
 static ssize_t refusals_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page)

@@ -16,7 +16,6 @@
 struct survey {
 	struct uncore_die *die;
 	struct uncore_global *global;
-	struct xarray addresses;	/* of the boxes so far, to catch one that is listed twice */
 };
 
 /* The number of the BAR that holds the function's table, or -1 if it has none. */
@@ -55,6 +54,17 @@ static bool table_on_die(struct pci_dev *pci, struct uncore_die *die)
 	return uncore_function_on_die(pci, die, position, total);
 }
 
+/* A wrong entry must not have the driver write to a disk or network controller. */
+static bool can_hold_box(struct pci_dev *pci)
+{
+	unsigned int class = pci->class >> 8;
+
+	return pci->vendor == PCI_VENDOR_ID_INTEL &&
+	       (class >> 8 == PCI_BASE_CLASS_SYSTEM || class >> 8 == PCI_BASE_CLASS_SIGNAL_PROCESSING ||
+		class >> 8 == PCI_CLASS_OTHERS || class == PCI_CLASS_NOT_DEFINED ||
+		class == PCI_CLASS_BRIDGE_HOST || class == PCI_CLASS_BRIDGE_PCI);
+}
+
 static const char *locate_listed(struct uncore_box *box, const struct uncore_table_unit *entry)
 {
 	struct uncore_io *io = &box->io;
@@ -72,8 +82,7 @@ static const char *locate_listed(struct uncore_box *box, const struct uncore_tab
 	io->pci = pci_get_domain_bus_and_slot(entry->segment, entry->bus, entry->devfn);
 	if (!io->pci)
 		return "its PCI function is absent: hidden by the BIOS, or the table is wrong";
-	if (io->pci->vendor != PCI_VENDOR_ID_INTEL ||
-	    entry->address + entry->extent > io->pci->cfg_size)
+	if (!can_hold_box(io->pci) || entry->address + entry->extent > io->pci->cfg_size)
 		return "its table entry points at a PCI function that cannot hold it";
 	return NULL;
 }
@@ -97,14 +106,27 @@ static void condemn(struct uncore_box *box, const char *flaw)
 	box->flaw = box->flaw ?: flaw;
 }
 
+/* Each die has MSRs of its own. The other spaces are the machine's. */
+static unsigned long place_of(const struct uncore_die *die, const struct uncore_table_unit *entry)
+{
+	u64 address = entry->address;
+
+	if (entry->space == UNCORE_SPACE_MSR)
+		address |= die->id << 16;
+	else if (entry->space == UNCORE_SPACE_PCI)
+		address |= (entry->segment << 16 | PCI_DEVID(entry->bus, entry->devfn)) << 12;
+	return address << 2 | entry->space;
+}
+
 static int add_box(struct survey *survey, struct uncore_type *type,
-		   const struct uncore_table_unit *entry, u64 address)
+		   const struct uncore_table_unit *entry)
 {
 	struct uncore_box *namesake = uncore_box_find(survey->die, type, entry->id);
-	unsigned long place = address << 2 | entry->space;
-	struct uncore_box *box, *twin = xa_load(&survey->addresses, place);
+	unsigned long place = place_of(survey->die, entry);
+	struct uncore_box *box, *twin = entry->flaw ? NULL : xa_load(&uncore_machine.listed, place);
 	const char *flaw = entry->flaw;
-	int error = 0;
+	bool located;
+	int error;
 
 	if (namesake) {
 		if (namesake != twin)
@@ -121,16 +143,17 @@ static int add_box(struct survey *survey, struct uncore_type *type,
 		return -ENOMEM;
 	box->global = survey->global;
 	flaw = flaw ?: locate_listed(box, entry);
-	if (!flaw)
-		error = lay_out_listed(box, entry) ?:
-			xa_err(xa_store(&survey->addresses, place, box, GFP_KERNEL));
-	if (error) {
+	located = !flaw;
+	if (located && lay_out_listed(box, entry)) {
 		uncore_box_discard(box);
-		return error;
+		return -ENOMEM;
 	}
 
-	flaw = flaw ?: uncore_box_test(box);
-	return uncore_box_enlist(box, flaw ? UNCORE_BOX_BROKEN : UNCORE_BOX_WORKS, flaw);
+	flaw = flaw ?: uncore_box_examine(box);
+	error = uncore_box_enlist(box, flaw ? UNCORE_BOX_BROKEN : UNCORE_BOX_WORKS, flaw);
+	if (error || !located)
+		return error;
+	return xa_err(xa_store(&uncore_machine.listed, place, box, GFP_KERNEL));
 }
 
 /* Where an MSR knows the number of boxes, it overrules the table. 0 if none does. */
@@ -168,7 +191,24 @@ static int add_entry(struct survey *survey, const u64 *words)
 	}
 
 	uncore_parse_layout(words, &type->unit, &entry);
-	return add_box(survey, type, &entry, words[1]);
+	return add_box(survey, type, &entry);
+}
+
+/* What lies past a table's end means nothing, unless it is a sound entry for another box. */
+static bool lists_new_box(struct uncore_die *die, const u64 *words)
+{
+	struct uncore_table_unit entry;
+	struct uncore_type *type;
+
+	if (!uncore_parse_identity(words, &entry))
+		return false;
+	uncore_parse_layout(words, &uncore_unknown_unit, &entry);
+	if (entry.flaw)
+		return false;
+	uncore_for_each_type(type)
+		if (uncore_type_is_listed(type) && type->unit.table_type == entry.type)
+			return !uncore_box_find(die, type, entry.id);
+	return true;
 }
 
 static int read_table(struct survey *survey, void __iomem *table, size_t size)
@@ -183,8 +223,6 @@ static int read_table(struct survey *survey, void __iomem *table, size_t size)
 		die->table_flaw = "a discovery table has an absurd header";
 		return 0;
 	}
-	if (header.truncated)
-		die->table_flaw = "a discovery table is cut short";
 
 	die->globals[die->nr_tables].io.base = header.global_control;
 	survey->global = header.global_control ? &die->globals[die->nr_tables] : NULL;
@@ -193,6 +231,15 @@ static int read_table(struct survey *survey, void __iomem *table, size_t size)
 	for (i = 0; !error && i < header.nr_units; i++) {
 		memcpy_fromio(words, table + (i + 1) * header.stride, sizeof(words));
 		error = add_entry(survey, words);
+	}
+
+	/* Where nothing answers, memory reads all ones. */
+	if (header.truncated || !memchr_inv(words, 0xff, sizeof(words))) {
+		die->table_flaw = "a discovery table is cut short";
+	} else if ((i + 1) * header.stride + sizeof(words) <= size) {
+		memcpy_fromio(words, table + (i + 1) * header.stride, sizeof(words));
+		if (lists_new_box(die, words))
+			die->table_flaw = "a discovery table is longer than its header says";
 	}
 	return error;
 }
@@ -218,22 +265,46 @@ static int map_table(struct survey *survey, struct pci_dev *pci)
 	return error;
 }
 
-/* The table also may list too few, and a total must not pass over the rest. */
+/*
+ * The table also may list too few. perf adds up the box PMUs that there are, so
+ * a box that will not open has to stand for the rest.
+ */
 static int add_unlisted(struct uncore_die *die, struct uncore_type *type)
 {
 	unsigned int nr = uncore_list_boxes(die, type, UNCORE_ALL_BOXES, NULL);
 	unsigned int fitted = boxes_fitted(type), id;
+	const char *flaw = "the table leaves it out";
 	struct uncore_box *box;
+
+	if (!fitted && nr && die->table_flaw) {
+		fitted = nr + 1;
+		flaw = die->table_flaw;
+	}
 
 	for (id = 0; nr < fitted; id++) {
 		if (uncore_box_find(die, type, id))
 			continue;
 		box = uncore_box_new(die, type, id);
-		if (!box || uncore_box_enlist(box, UNCORE_BOX_BROKEN, "the table leaves it out"))
+		if (!box || uncore_box_enlist(box, UNCORE_BOX_BROKEN, flaw))
 			return -ENOMEM;
 		nr++;
 	}
 	return 0;
+}
+
+/* Marks the dies so far, and @new, that have fewer boxes of the type than another. */
+static void compare_dies(struct uncore_die *new, struct uncore_type *type)
+{
+	struct uncore_die *die;
+
+	if (!(type->unit.flags & UNCORE_AS_MANY_ON_ALL_DIES) || new->table_flaw)
+		return;
+	type->most_listed = max(type->most_listed,
+				uncore_list_boxes(new, type, UNCORE_ALL_BOXES, NULL));
+	uncore_for_each_die(die)
+		if ((die->probed || die == new) &&
+		    uncore_list_boxes(die, type, UNCORE_ALL_BOXES, NULL) < type->most_listed)
+			die->short_types |= BIT(type->index);
 }
 
 int uncore_probe_tables(struct uncore_die *die)
@@ -243,17 +314,19 @@ int uncore_probe_tables(struct uncore_die *die)
 	struct pci_dev *pci;
 	int error = 0;
 
-	xa_init(&survey.addresses);
 	for_each_table_function(pci)
 		if (!error && table_on_die(pci, die))
 			error = map_table(&survey, pci);
-	xa_destroy(&survey.addresses);
 
 	if (!die->nr_tables)
 		die->table_flaw = die->table_flaw ?: "no discovery table is known to be this die's";
 	uncore_machine.most_tables = max(uncore_machine.most_tables, die->nr_tables);
 
-	uncore_for_each_type(type)
+	uncore_for_each_type(type) {
+		if (type->unit.finder != UNCORE_IN_TABLE)
+			continue;
 		error = error ?: add_unlisted(die, type);
+		compare_dies(die, type);
+	}
 	return error;
 }

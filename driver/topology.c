@@ -35,10 +35,10 @@ static int position_in_map(struct pci_dev *ubox)
 }
 
 /* From the nearest UBox on the side where the platform puts it. -1 if that does not tell. */
-static int position_by_ubox(struct pci_dev *pci)
+static int position_by_ubox(struct pci_dev *pci, unsigned int *nr_uboxes)
 {
 	const struct uncore_ubox *layout = &uncore_machine.platform.ubox;
-	int position = -1, nearest = INT_MAX, nr_uboxes = 0;
+	int position = -1, nearest = INT_MAX;
 	struct pci_dev *ubox;
 
 	if (!layout->device)
@@ -47,7 +47,7 @@ static int position_by_ubox(struct pci_dev *pci)
 	uncore_for_each_function(ubox, layout->device) {
 		int distance = (ubox->bus->number - pci->bus->number) * (layout->on_first_bus ? -1 : 1);
 
-		nr_uboxes++;
+		++*nr_uboxes;
 		if (pci_domain_nr(ubox->bus) == pci_domain_nr(pci->bus) && distance >= 0 &&
 		    distance < nearest) {
 			nearest = distance;
@@ -55,7 +55,7 @@ static int position_by_ubox(struct pci_dev *pci)
 		}
 	}
 	/* Larger machines use each node id more than once. */
-	return nr_uboxes <= UBOX_MAP_SIZE ? position : -1;
+	return *nr_uboxes <= UBOX_MAP_SIZE ? position : -1;
 }
 
 /* The die of all online CPUs in the function's node, if they have one. */
@@ -75,6 +75,27 @@ static const struct uncore_die *die_by_node(struct pci_dev *pci)
 	return die;
 }
 
+/* The kernel makes room for sockets that firmware says could be added. */
+static unsigned int dies_fitted(void)
+{
+	unsigned int cpu, nr = 0;
+
+	for_each_present_cpu(cpu) {
+		if (!cpu_data(cpu).initialized)
+			return uncore_machine.nr_dies;
+		nr = max_t(unsigned int, nr, topology_logical_die_id(cpu) + 1);
+	}
+	return nr;
+}
+
+/* With nr_cpus=, the kernel may know a socket only as a distant node. */
+static bool is_remote(struct pci_dev *pci, const struct uncore_die *die)
+{
+	int node = pcibus_to_node(pci->bus);
+
+	return node != NUMA_NO_NODE && node_distance(node, cpu_to_node(die->cpu)) >= REMOTE_DISTANCE;
+}
+
 /*
  * @pci is the function at @position among @total of its kind, by address. As a
  * last resort that tells the die, since firmware deals out buses in order.
@@ -82,17 +103,19 @@ static const struct uncore_die *die_by_node(struct pci_dev *pci)
 bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
 			    unsigned int position, unsigned int total)
 {
-	unsigned int nr_dies = uncore_machine.nr_dies;
-	int by_ubox = position_by_ubox(pci);
-	const struct uncore_die *by_node;
+	unsigned int nr_uboxes = 0, nr_dies = dies_fitted();
+	int by_ubox = position_by_ubox(pci, &nr_uboxes);
+	const struct uncore_die *by_node = NULL;
 
-	if (by_ubox >= 0)
-		return by_ubox == position_of(die);
-	by_node = die_by_node(pci);
+	/* Where a UBox is hidden, the nearest may be the next die's. */
+	if (by_ubox < 0 || nr_uboxes < nr_dies)
+		by_node = die_by_node(pci);
 	if (by_node)
 		return by_node == die;
+	if (by_ubox >= 0)
+		return by_ubox == position_of(die);
 	if (nr_dies == 1)
-		return true;
+		return !is_remote(pci, die);
 	return total && total % nr_dies == 0 && position / (total / nr_dies) == position_of(die);
 }
 

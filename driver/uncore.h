@@ -21,6 +21,7 @@
 #define UNCORE_ALL_BOXES	(-1)
 #define UNCORE_MAX_TABLES	16	/* on one die */
 #define UNCORE_UNMAPPABLE	"its registers cannot be mapped, or lie in RAM or another device"
+#define UNCORE_TOO_FEW		"its discovery table lists fewer of these than another die's"
 
 /* A unit of the running platform. */
 struct uncore_type {
@@ -31,6 +32,8 @@ struct uncore_type {
 	struct uncore_rules rules;
 	struct xarray ids;		/* of the boxes that some die has */
 	unsigned int nr_ids;
+	unsigned int most_listed;	/* by the tables of one die */
+	bool has_sum;			/* a sum PMU is registered */
 	struct attribute_group box_formats, box_events, sum_formats, sum_events;
 };
 
@@ -128,6 +131,7 @@ struct uncore_die {
 	struct uncore_global globals[UNCORE_MAX_TABLES];
 	unsigned int nr_tables;
 	const char *table_flaw;		/* why boxes may be missing from the list */
+	u32 short_types;		/* by index: it lists fewer of them than it must have */
 };
 
 struct uncore_pmu {
@@ -159,6 +163,7 @@ struct uncore_event {
 	struct uncore_encoding encoding;
 	enum uncore_phase phase;
 	bool failed;
+	bool spread;			/* its failure has reached the events that go with it */
 	bool parked;			/* disabled, and on its way to another CPU */
 	u64 baseline;			/* the sum of its counters when it was last updated */
 	u64 left_at;			/* when it last stopped counting */
@@ -182,6 +187,7 @@ struct uncore_machine {
 	struct uncore_die *dies;
 	unsigned int nr_dies;
 	unsigned int most_tables;	/* on any die */
+	struct xarray listed;		/* the tables' boxes by address */
 };
 
 extern struct uncore_machine uncore_machine;
@@ -219,6 +225,11 @@ static inline struct uncore_box *uncore_box_find(struct uncore_die *die,
 static inline bool uncore_type_is_listed(const struct uncore_type *type)
 {
 	return type->unit.style == UNCORE_STYLE_DISCOVERY;
+}
+
+static inline bool uncore_lists_too_few(const struct uncore_die *die, const struct uncore_type *type)
+{
+	return !type->unknown && die->short_types & BIT(type->index);
 }
 
 static inline struct uncore_die *uncore_die_of(unsigned int cpu)
@@ -286,6 +297,7 @@ struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *ty
 int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width,
 		       unsigned int control_step);
 bool uncore_box_map(struct uncore_box *box, u64 address, size_t size);
+const char *uncore_box_examine(struct uncore_box *box);
 void uncore_box_discard(struct uncore_box *box);
 int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const char *flaw);
 unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
@@ -359,6 +371,7 @@ void uncore_dies_free(void);
 
 /* pmu.c and maps.c */
 int uncore_pmus_register(const struct uncore_catalogue *catalogue);
+void uncore_pmus_update(void);
 void uncore_pmus_unregister(void);
 void uncore_box_name(const struct uncore_type *type, int id, char *name, size_t size);
 extern struct attribute_group uncore_map_group;

@@ -145,6 +145,8 @@ enum uncore_style {
 #define UNCORE_PAIRS_EVENTS	BIT(3)
 /* Controls of a box in the discovery table are 8 bytes apart in memory, not 4. */
 #define UNCORE_WIDE_CONTROLS	BIT(4)
+/* The part fixes their number, so a discovery table with fewer than another die's is wrong. */
+#define UNCORE_AS_MANY_ON_ALL_DIES	BIT(5)
 
 /* Where the contents of a box PMU's dieN files come from. */
 enum uncore_map_kind {

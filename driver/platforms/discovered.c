@@ -14,7 +14,7 @@
 	LISTED(unit_name, type, nr), .formats = { LONG_FORMATS(BITS(55, 32)) }
 
 #define CHA \
-	LISTED("cha", 0, 4), \
+	LISTED("cha", 0, 4), .flags = UNCORE_AS_MANY_ON_ALL_DIES, \
 	.formats = { LONG_FORMATS(BITS(63, 32)), TID_ENABLE(16), FILTER("filter_tid", BITS(9, 0)) }, \
 	.filter_registers = { LOW_HALF(UNCORE_CONFIG1, 0xe) }, \
 	.filter_rules = { USES(WITH_BIT(16), BITS(9, 0)) }, \
@@ -53,7 +53,10 @@ static UNIT(cxlcm) = {
 static UNIT(spr_cha) = { CHA, .census = { UNCORE_MSR_VALUE, .address = 0x2ffe } };
 static UNIT(spr_irp) = { LONG("irp", 2, 2) };
 static UNIT(spr_m2pcie) = { LONG("m2pcie", 3, 4), .errata = { { CODE(0x14), 0x3 }, { CODE(0x2d), 0x3 } } };
-static UNIT(spr_imc) = { IMC, .formats = { LONG_FORMATS(BITS(55, 32)) } };
+static UNIT(spr_imc) = {
+	IMC, .flags = UNCORE_AS_MANY_ON_ALL_DIES, .formats = { LONG_FORMATS(BITS(55, 32)) },
+};
+
 static UNIT(spr_m2m) = { LONG("m2m", 7, 4) };
 static UNIT(spr_mdf) = { LONG("mdf", 11, 4) };
 static UNIT(spr_hbm) = { LONG("hbm", 14, 4), .json_units = "MCHBM" };
@@ -104,7 +107,7 @@ static UNIT(gnr_pciex8) = { LONG("pciex8", 22, 4) };
 
 /* The two DDR5 subchannels of a channel have an event code each. */
 static UNIT(gnr_imc) = {
-	IMC, .flags = UNCORE_PAIRS_EVENTS,
+	IMC, .flags = UNCORE_PAIRS_EVENTS | UNCORE_AS_MANY_ON_ALL_DIES,
 	.formats = { LONG_FORMATS(BITS(55, 32)), FILTER2("event2", UNCORE_EVENT2) },
 };
 

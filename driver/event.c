@@ -55,8 +55,7 @@ static void update_count(struct uncore_event *event, u64 now, bool verify)
 		WRITE_ONCE(event->failed, true);
 		uncore_failure_notify();
 	}
-	perf->group_leader->total_time_running = event->good_leader_time;
-	perf->total_time_running = event->good_time;
+	take_back_time(event);
 }
 
 static inline void unuse_counters(struct uncore_event *event, unsigned int nr)

@@ -5,7 +5,8 @@
 
 #include "uncore.h"
 
-#define IN_TREE	"intel_uncore"
+#define IN_TREE		"intel_uncore"
+#define SEE_STATUS	"see /sys/module/" KBUILD_MODNAME "/status/missing"
 
 static bool generic;
 module_param(generic, bool, 0444);
@@ -128,7 +129,10 @@ static int __init announce(void)
 	}
 	pr_info("%s: %u boxes work\n", uncore_machine.platform.title, working);
 	if (broken)
-		pr_warn("%u boxes do not; see /sys/module/" KBUILD_MODNAME "/status/missing\n", broken);
+		pr_warn("%u boxes do not; " SEE_STATUS "\n", broken);
+	uncore_for_each_die(die)
+		if (die->probed && (uncore_die_flaw(die, true) || die->short_types))
+			pr_warn("die %u may have boxes that it does not list; " SEE_STATUS "\n", die->id);
 	return 0;
 }
 

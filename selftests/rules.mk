@@ -19,3 +19,9 @@ host-programs: build/selftests/schedule
 build/selftests/schedule: selftests/host/schedule.c driver/schedule.c driver/schedule.h
 	@mkdir -p $(@D)
 	$(CC) $(HOST_CFLAGS) -Idriver -fsanitize=undefined -fno-sanitize-recover -o $@ $(filter %.c,$^)
+
+build/selftests/discovery-fuzz: selftests/host/discovery-fuzz.c driver/discovery.c \
+		driver/platforms/discovered.c driver/discovery.h include/uncore_platform.h
+	@mkdir -p $(@D)
+	clang $(HOST_CFLAGS) -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-o $@ $(filter %.c,$^)

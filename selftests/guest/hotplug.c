@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Events on die 1 while its two CPUs come and go. */
+#include <sys/ioctl.h>
+
+#include "kselftest_harness.h"
+#include "faults.h"
+
+#define A_SECOND	1000000000ull
+/* The core's clock starts a little before the counter does. */
+#define SLACK_NS	500000
+
+FIXTURE(die) {
+	const struct lab_box *box;
+	int serving, spare;
+};
+
+FIXTURE_SETUP(die)
+{
+	self->box = box_in(LAB_MSR, 1);
+	if (!self->box)
+		SKIP(return, "needs two dies in the lab");
+	self->serving = self->box->cpu;
+	self->spare = self->serving + 1;
+	move_to_cpu(0);
+}
+
+FIXTURE_TEARDOWN(die)
+{
+	set_online(self->serving, true);
+	set_online(self->spare, false);
+	set_online(self->spare, true);
+}
+
+static int steady(const struct lab_box *box, uint64_t a_second)
+{
+	return lab_flow(box->name, box->die,
+			&(struct lab_packet){ .config = FIRST, .count = a_second, .flags = LAB_EVEN });
+}
+
+TEST_F(die, a_sum_takes_one_ipi_from_another_socket_and_none_from_its_own)
+{
+	int fd = open_sum(self->box, NO_GROUP, FIRST), readers[] = { self->spare, 0 };
+	struct lab_tally tally;
+
+	for (int remote = 0; remote < 2; remote++) {
+		move_to_cpu(readers[remote]);
+		lab_tally_reset();
+		EXPECT_EQ(0, event_count(fd));
+		lab_tally(&tally);
+		EXPECT_EQ(remote, tally.call_ipis);
+	}
+}
+
+TEST_F(die, the_gap_is_left_out_of_count_and_time)
+{
+	int flow = steady(self->box, A_SECOND);
+	int fds[] = { open_box(self->box, NO_GROUP, FIRST), open_sum(self->box, NO_GROUP, FIRST) };
+	struct reading reading;
+
+	sleep(1);
+	ASSERT_EQ(0, set_online(self->serving, false));
+	sleep(1);
+	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+		ASSERT_EQ(0, event_read(fds[i], &reading));
+		EXPECT_GT(reading.count, 2 * A_SECOND);
+		EXPECT_LT(llabs(reading.count - reading.running), SLACK_NS);
+		EXPECT_LT(reading.enabled - reading.running, SLACK_NS);
+	}
+	lab_flow_stop(flow, NULL);
+}
+
+TEST_F_TIMEOUT(die, the_wrap_timer_moves_too, 300)
+{
+	int fd = open_box(self->box, NO_GROUP, FIRST), flow;
+	static struct lab_sent sent;
+	struct lab_tally tally;
+
+	ASSERT_EQ(0, set_online(self->serving, false));
+	flow = steady(self->box, (A_SECOND << (self->box->width - 36)));
+	lab_tally_reset();
+	sleep(150);
+	lab_tally(&tally);
+	lab_flow_stop(flow, &sent);
+	EXPECT_EQ(tally.reads, tally.cpu_accesses[self->spare]);
+	EXPECT_GT(sent.total >> self->box->width, 1);
+	EXPECT_EQ(sent.total, event_count(fd));
+}
+
+TEST_F(die, groups_move_and_disabled_events_stay_so)
+{
+	int leader = open_box(self->box, NO_GROUP, FIRST), sibling = open_box(self->box, leader, SECOND);
+	int software = open_software(self->serving), member = open_sum(self->box, software, SECOND);
+	int disabled = open_box(self->box, NO_GROUP, THIRD);
+	uint64_t sent = send_to(self->box, THIRD);
+
+	event_disable(disabled);
+	ASSERT_EQ(0, set_online(self->serving, false));
+	for (int code = FIRST; code <= THIRD; code++)
+		send_to(self->box, code);
+	EXPECT_EQ(sent, event_count(leader));
+	EXPECT_EQ(sent, event_count(sibling));
+	EXPECT_EQ(sent, event_count(member));
+	EXPECT_EQ(sent, event_count(disabled));
+
+	event_enable(disabled);
+	sent += send_to(self->box, THIRD);
+	EXPECT_EQ(sent, event_count(disabled));
+}
+
+TEST_F(die, a_reader_of_a_disabled_event_is_not_disturbed)
+{
+	int fd = open_box(self->box, NO_GROUP, FIRST), status;
+	uint64_t sent = send_to(self->box, FIRST);
+	pid_t child;
+
+	event_disable(fd);
+	child = fork();
+	if (!child)
+		_exit(move_to_cpu(1) || set_online(self->serving, false));
+	while (!waitpid(child, &status, WNOHANG)) {
+		ASSERT_EQ(sent, event_count(fd));
+		usleep(100);
+	}
+	EXPECT_EQ(0, status);
+}
+
+TEST_F(die, a_failed_event_stays_failed)
+{
+	int fd = open_box(self->box, NO_GROUP, FIRST);
+
+	lab_poke(self->box->name, 1, control_running(self->box, FIRST), 0);
+	sleep(6);
+	ASSERT_EQ(0, set_online(self->serving, false));
+	EXPECT_EQ(-ENODATA, event_count(fd));
+}
+
+TEST_F(die, the_last_cpu_takes_the_events_along)
+{
+	int leader = open_sum(self->box, NO_GROUP, FIRST), sibling = open_sum(self->box, leader, SECOND);
+	int disabled = open_box(self->box, NO_GROUP, THIRD), fresh;
+	const struct lab_box *other = box_in(LAB_MSR, 0);
+	int elsewhere = open_box(other, NO_GROUP, THIRD);
+	uint64_t sent = send_to(other, THIRD);
+	struct reading reading;
+
+	event_disable(disabled);
+	ASSERT_EQ(0, set_online(self->serving, false));
+	ASSERT_EQ(0, set_online(self->spare, false));
+	EXPECT_EQ(-ENODATA, event_count(leader));
+	EXPECT_EQ(-ENODATA, event_count(sibling));
+	EXPECT_EQ(-ENODATA, event_count(disabled));
+	EXPECT_EQ(-ENOENT, control_running(self->box, FIRST));
+	EXPECT_EQ(-ENODEV, open_box(self->box, NO_GROUP, FIRST));
+	EXPECT_EQ(sent, event_count(elsewhere));
+
+	ASSERT_EQ(0, set_online(self->serving, true));
+	fresh = open_box(self->box, NO_GROUP, FIRST);
+	sent = send_to(self->box, FIRST);
+	EXPECT_EQ(sent, event_count(fresh));
+	EXPECT_EQ(-ENODATA, event_count(leader));
+
+	/* The core lets a user clear the error state. The event must not seem to run then. */
+	event_enable(disabled);
+	sleep(1);
+	if (!event_read(disabled, &reading))
+		EXPECT_LT(reading.running, A_SECOND / 2);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * reloading rounds COUNT [PARAMETER]: loads the module, counts, and unloads it.
+ * reloading allocations STRIDE [PARAMETER]: fails an allocation in each load.
+ * reloading leaks: unloads it, and asks kmemleak.
+ * The last two need the debug kernel.
+ */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "faults.h"
+#include "kselftest.h"
+
+#define DEBUG	"/sys/kernel/debug/"
+
+static const char *parameter;
+
+static int load(void)
+{
+	static int fd;
+
+	fd = fd ?: open("/lab/modules/uncore_pmu.ko", O_RDONLY);
+	return syscall(SYS_finit_module, fd, parameter, 0) ? -errno : 0;
+}
+
+static int unload(void)
+{
+	return syscall(SYS_delete_module, "uncore_pmu", O_NONBLOCK) ? -errno : 0;
+}
+
+static size_t nr_pmus(void)
+{
+	glob_t found;
+	size_t count = pmu_glob(&found, "uncore*");
+
+	globfree(&found);
+	return count;
+}
+
+static bool counts(void)
+{
+	const struct lab_box *box = box_in(LAB_MSR, 0);
+	int fd = *parameter ? event_open(0, NO_GROUP, "uncore_sum_type_%d/config=%d/", box->unit, FIRST) :
+			      open_sum(box, NO_GROUP, FIRST);
+	uint64_t sent = send_to(box, FIRST);
+	bool right = event_count(fd) == sent;
+
+	close(fd);
+	return right;
+}
+
+static void rounds(int count)
+{
+	int done = 0;
+
+	while (done < count && !load() && counts() && !unload() && !nr_pmus())
+		done++;
+	ksft_test_result(done == count, "%d rounds of load, count and unload\n", done);
+}
+
+/* A load either fails and leaves nothing, or gives every PMU. */
+static void fail_in(const char *task, int stride, size_t all_pmus)
+{
+	int nth, refused = 0, wrong = 0, error, left;
+	char path[64], number[16];
+	int fd;
+
+	sprintf(path, "%s/fail-nth", task);
+	fd = open(path, O_RDWR);
+	for (nth = 1, left = 0; fd >= 0 && !left; nth += stride) {
+		pwrite(fd, number, sprintf(number, "%d", nth), 0);
+		error = load();
+		number[pread(fd, number, sizeof(number) - 1, 0)] = '\0';
+		left = atoi(number);
+		pwrite(fd, "0", 1, 0);
+
+		refused += !!error;
+		if (error ? nr_pmus() : nr_pmus() != all_pmus || !counts()) {
+			ksft_print_msg("allocation %d: error %d, %zu PMUs\n", nth, error, nr_pmus());
+			wrong++;
+		}
+		unload();
+	}
+	close(fd);
+	ksft_test_result(refused && !wrong, "%s: %d allocations, every %d failed, %d loads refused\n",
+			 pmu_text("%s/comm", task), nth - stride - 1, stride, refused);
+}
+
+/* For the caches whose names begin with @prefix. */
+static void let_fail(const char *prefix, const char *setting)
+{
+	char pattern[64];
+	glob_t found;
+
+	sprintf(pattern, "/sys/kernel/slab/%s*/failslab", prefix);
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		write_file(found.gl_pathv[i], setting);
+	globfree(&found);
+}
+
+/* The dies' hotplug threads find the boxes, and the loading task does the rest. */
+static void allocations(int stride)
+{
+	size_t all_pmus;
+	char task[32];
+
+	write_file(DEBUG "failslab/ignore-gfp-wait", "N");
+	write_file(DEBUG "failslab/verbose", "0");
+	load();
+	all_pmus = nr_pmus();
+	unload();
+
+	for (int pid = 1; pid < getpid(); pid++) {
+		const char *name = pmu_text("/proc/%d/comm", pid);
+
+		sprintf(task, "/proc/%d", pid);
+		if (name && !strcmp(name, "cpuhp/0"))
+			fail_in(task, 1, all_pmus);
+	}
+	fail_in("/proc/self", stride, all_pmus);
+
+	/* Each sysfs file takes a node and a name, which are the kernel's business. */
+	let_fail("", "1");
+	let_fail("kernfs", "0");
+	write_file(DEBUG "failslab/cache-filter", "Y");
+	fail_in("/proc/self", 1, all_pmus);
+}
+
+/* An object is reported once it is five seconds old and two scans have missed it. */
+static void leaks(void)
+{
+	const char *report;
+
+	unload();
+	for (int i = 0; i < 2; i++) {
+		sleep(6);
+		if (write_file(DEBUG "kmemleak", "scan"))
+			ksft_exit_fail_msg("kmemleak does not scan\n");
+	}
+	report = pmu_text(DEBUG "kmemleak");
+	ksft_test_result(report && !*report, "nothing leaked %s\n", report);
+}
+
+int main(int argc, char **argv)
+{
+	ksft_print_header();
+	if (!lab_present())
+		ksft_exit_skip("needs the lab\n");
+	parameter = argc > 3 ? argv[3] : "";
+	move_to_cpu(0);
+	unload();
+
+	if (argc > 2 && !strcmp(argv[1], "rounds"))
+		rounds(atoi(argv[2]));
+	else if (argc > 2 && !strcmp(argv[1], "allocations"))
+		allocations(atoi(argv[2]));
+	else if (argc > 1 && !strcmp(argv[1], "leaks"))
+		leaks();
+	else
+		ksft_exit_fail_msg("usage: reloading rounds COUNT | allocations STRIDE | leaks\n");
+	ksft_set_plan(ksft_test_num());
+	ksft_finished();
+}

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reads any bytes as a discovery table, as the driver would. Every register of an
+ * entry that passes must lie where the driver may write, and none on another.
+ */
+#include <assert.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "../../driver/discovery.h"
+
+extern const struct uncore_platform spr_platform, gnr_platform;
+
+static const struct uncore_unit *unit_for(const struct uncore_platform *platform, u16 type)
+{
+	for (int i = 0; i < UNCORE_MAX_UNITS && platform->units[i]; i++)
+		if (platform->units[i]->finder == UNCORE_IN_TABLE &&
+		    platform->units[i]->table_type == type)
+			return platform->units[i];
+	return &uncore_unknown_unit;
+}
+
+static void check_register(const struct uncore_table_unit *entry, unsigned int offset,
+			   unsigned int size)
+{
+	unsigned __int128 first = (unsigned __int128)entry->address + offset, end = first + size;
+
+	assert(offset + size <= entry->extent);
+	if (entry->space == UNCORE_SPACE_MSR)
+		assert(first >= 0x2000 && end <= 0x4000);
+	else if (entry->space == UNCORE_SPACE_PCI)
+		assert(first >= 0x40 && end <= 0x1000 && first % 4 == 0);
+	else
+		assert(entry->space == UNCORE_SPACE_MEMORY && first >> 20 && !((end - 1) >> 52) &&
+		       first % 4 == 0);
+}
+
+static void check_entry(const struct uncore_unit *unit, const struct uncore_table_unit *entry)
+{
+	bool msr = entry->space == UNCORE_SPACE_MSR;
+
+	assert(entry->counters && entry->counters <= UNCORE_MAX_GENERAL);
+	assert(entry->width >= UNCORE_MIN_WIDTH && entry->width <= 64);
+	check_register(entry, 0, msr ? 1 : 4);
+
+	for (int i = 0; i < entry->counters; i++) {
+		int control = entry->control + i * entry->control_step;
+
+		check_register(entry, control, entry->control_step);
+		check_register(entry, entry->value + i * entry->value_step, msr ? 1 : 8);
+		assert(control && (control + entry->control_step <= entry->value ||
+				   control >= entry->value + entry->counters * entry->value_step));
+	}
+	if (unit->fixed_value) {
+		check_register(entry, unit->fixed_control, 4);
+		check_register(entry, unit->fixed_value, 8);
+	}
+	if (unit->filter_registers[0].bits)
+		check_register(entry, unit->filter_registers[0].offset, msr ? 1 : 4);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *table, size_t size)
+{
+	const struct uncore_platform *platform = size & 1 ? &spr_platform : &gnr_platform;
+	struct uncore_table_header header;
+	struct uncore_table_unit entry;
+	u64 words[UNCORE_ENTRY_WORDS];
+
+	if (size < sizeof(words))
+		return 0;
+	memcpy(words, table, sizeof(words));
+	if (!uncore_parse_header(words, size, &header))
+		return 0;
+	assert(!header.global_control ||
+	       (header.global_control >= 0x2000 && header.global_control < 0x4000));
+
+	for (unsigned int i = 1; i <= header.nr_units; i++) {
+		memcpy(words, table + i * header.stride, sizeof(words));
+		if (!uncore_parse_identity(words, &entry))
+			continue;
+		uncore_parse_layout(words, unit_for(platform, entry.type), &entry);
+		if (!entry.flaw)
+			check_entry(unit_for(platform, entry.type), &entry);
+	}
+	return 0;
+}

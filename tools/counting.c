@@ -304,10 +304,13 @@ void counting_read(struct counting *counting)
 	struct sample *sample = &counting->sample;
 	struct count *totals = sample->scopes[sample->nr_scopes - 1].counts;
 	size_t nr_slots = counting->plan.nr_slots;
+	double time = now() - counting->started;
 
-	sample->time = now() - counting->started;
-	for (size_t s = 0; s < sample->nr_scopes; s++)
+	for (size_t s = 0; s < sample->nr_scopes; s++) {
 		memset(sample->scopes[s].counts, 0, nr_slots * sizeof(*totals));
+		sample->scopes[s].seconds = time - sample->time;
+	}
+	sample->time = time;
 	for (size_t i = 0; i < counting->nr_instances; i++)
 		read_instance(counting, &counting->instances[i]);
 

@@ -261,7 +261,7 @@ static void drop_scopes(struct sample *sample)
 static void connect_cells(struct evaluation *evaluation)
 {
 	struct sample *sample = &evaluation->sample;
-	struct scope total = { "total", NAN, NAN, NAN, NAN, NULL };
+	struct scope total = { "total", NAN, NAN, NAN, NAN };
 	json_t *number;
 	size_t i;
 
@@ -315,8 +315,10 @@ static void add_up(struct evaluation *evaluation)
 	struct count *totals = sample->scopes[sample->nr_scopes - 1].counts;
 	double seconds = elapsed(evaluation);
 
-	for (size_t s = 0; s < sample->nr_scopes; s++)
+	for (size_t s = 0; s < sample->nr_scopes; s++) {
 		memset(sample->scopes[s].counts, 0, evaluation->nr_slots * sizeof(*totals));
+		sample->scopes[s].seconds = seconds;
+	}
 	for (size_t i = 0; i < evaluation->nr_feeds; i++) {
 		const struct feed *feed = &evaluation->feeds[i];
 		struct cell *cell = &evaluation->cells[feed->cell];

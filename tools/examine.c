@@ -254,6 +254,28 @@ static json_t *entry_for(json_t *list, json_t *index, json_t *identity)
 	return entry;
 }
 
+/* The filter words as terms. Where formats overlap, the first speaks for its bits. */
+static json_t *name_filters(struct examination *examination, const char *type, char config[][24])
+{
+	u64 left[UNCORE_WORDS] = { 0, strtoull(config[1], NULL, 0), strtoull(config[2], NULL, 0) };
+	const struct pmus *pmus = &examination->pmus;
+	const struct uncore_format *format;
+	json_t *filters = json_object();
+
+	for (const struct pmu *pmu = pmus->list; pmu < pmus->list + pmus->nr; pmu++) {
+		if (!pmu->unit || strcmp(pmu->as_event.pmu, type))
+			continue;
+		uncore_for_each(format, pmu->unit->formats, mask) {
+			u64 value = extract_bits(left[format->word], format->mask);
+
+			if (value)
+				json_object_set_new(filters, format->name, json_sprintf("%#llx", value));
+			left[format->word] &= ~format->mask;
+		}
+	}
+	return filters;
+}
+
 static void examine_holders(struct examination *examination, json_t *index, const char *pmu,
 			    const char *type)
 {
@@ -269,9 +291,10 @@ static void examine_holders(struct examination *examination, json_t *index, cons
 		if (sscanf(line, "die%*u counter=%d config=%23s config1=%23s config2=%23s pid=%d comm=%n",
 			   &counter, config[0], config[1], config[2], &pid, &comm) != 5 || !comm)
 			continue;
-		holder = json_pack("{ss si ss ss ss si so}", "type", type, "counter", counter,
+		holder = json_pack("{ss si ss ss ss si so so}", "type", type, "counter", counter,
 				   "config", config[0], "config1", config[1], "config2", config[2],
-				   "pid", pid, "command", json_string(line + comm) ?: json_string("?"));
+				   "pid", pid, "command", json_string(line + comm) ?: json_string("?"),
+				   "filters", name_filters(examination, type, config));
 		tally(entry_for(section(examination, "holders"), index, holder), "boxes", 1);
 	}
 	free(text);

@@ -101,6 +101,7 @@ struct scope {
 	double dies;
 	double cores;
 	double cpus;
+	double seconds;
 	struct count *counts;
 };
 

@@ -137,10 +137,17 @@ static struct value seconds(const struct metric *metric, const struct scope *sco
 {
 	const struct operand *operand;
 	struct count all = {};
+	bool counts = false;
 
-	for_each_operand(operand, metric)
-		if (operand->slot != NO_SLOT && !scope->counts[operand->slot].state)
+	for_each_operand(operand, metric) {
+		if (operand->slot == NO_SLOT)
+			continue;
+		counts = true;
+		if (!scope->counts[operand->slot].state)
 			count_add(&all, &scope->counts[operand->slot]);
+	}
+	if (!counts)
+		all = (struct count){ .seconds = scope->seconds, .parts = 1 };
 	if (!all.parts)
 		return (struct value){ .state = VALUE_NOT_COUNTED };
 	return known(either(setting(fact_names[SECONDS]), all.seconds / all.parts),

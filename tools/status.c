@@ -71,18 +71,23 @@ static char *describe_missing(const json_t *entry)
 
 static char *describe_holder(const json_t *entry)
 {
-	bool filtered = strtoull(string(entry, "config1"), NULL, 0) ||
-			strtoull(string(entry, "config2"), NULL, 0);
-	char counter[32] = "the fixed counter", filters[80] = "";
+	char *text = NULL;
+	const char *term;
+	json_t *value;
+	size_t size;
+	FILE *file = need(open_memstream(&text, &size));
 
-	if (number(entry, "counter") != UNCORE_FIXED)
-		snprintf(counter, sizeof(counter), "counter %lld", number(entry, "counter"));
-	if (filtered)
-		snprintf(filters, sizeof(filters), ", filters %s %s", string(entry, "config1"),
-			 string(entry, "config2"));
-	return text_of("%s[%lld] has %s of %lld %s box%s: config %s%s", string(entry, "command"),
-		       number(entry, "pid"), counter, number(entry, "boxes"), string(entry, "type"),
-		       number(entry, "boxes") == 1 ? "" : "es", string(entry, "config"), filters);
+	fprintf(file, "%s[%lld] has ", string(entry, "command"), number(entry, "pid"));
+	if (number(entry, "counter") == UNCORE_FIXED)
+		fputs("the fixed counter", file);
+	else
+		fprintf(file, "counter %lld", number(entry, "counter"));
+	fprintf(file, " of %lld %s box%s: config %s", number(entry, "boxes"), string(entry, "type"),
+		number(entry, "boxes") == 1 ? "" : "es", string(entry, "config"));
+	json_object_foreach(json_object_get(entry, "filters"), term, value)
+		fprintf(file, ", %s=%s", term, json_string_value(value));
+	fclose(file);
+	return text;
 }
 
 static char *describe_journal(const json_t *entry)

@@ -9,7 +9,7 @@
 static void evaluate(const struct metric *metric)
 {
 	struct count count = { 3, 5, 1, 2, 1, 1, 4 };
-	struct scope scope = { "S0", 1, 1, 8, 16, &count };
+	struct scope scope = { "S0", 1, 1, 8, 16, 2, &count };
 	struct operand *operand;
 	struct value value;
 

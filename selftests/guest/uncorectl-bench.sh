@@ -1,0 +1,47 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# On gnr: the guest instructions of one sample of the LLC miss latency, by uncorectl on
+# our driver and by perf stat -I on the in-tree one. Needs a kernel that knows the part.
+set -e
+
+FEW=2 MANY=12
+# An occupancy, its inserts and the clock, as raw codes so that any perf takes them.
+EVENTS='{uncore_cha/event=0x36,umask=0xc817fe01/,uncore_cha/event=0x35,umask=0xc817fe01/,uncore_cha/event=0x1/}'
+
+ours() {
+	uncorectl stat -M llc_miss_latency -I 100 -n "$1" --csv -o /tmp/samples
+	[ "$(grep -c ',total,.*,ok,' /tmp/samples)" = "$1" ]
+}
+
+in_tree() {
+	perf stat -a --per-socket -x, -I 100 --interval-count "$1" -e "$EVENTS" -o /tmp/samples
+	[ "$(grep -c ',S1,.*event=0x36.*,100.00' /tmp/samples)" = "$1" ]
+}
+
+# The least of three runs.
+instructions() {
+	for _ in 1 2 3; do
+		labctl reset
+		"$@" || { echo "$1 did not count" >&2; kill $$; }
+		labctl tally instructions
+	done | sort -n | head -n 1
+}
+
+# The difference of two runs leaves out start-up. The idle machine's own work stays in.
+per_sample() {
+	echo $((($(instructions "$1" $MANY) - $(instructions "$1" $FEW)) / (MANY - FEW)))
+}
+
+for traffic in 0xc817fe00000136 0xc817fe00000135 0x1; do
+	labctl flow cha $traffic 1000000 >/dev/null
+done
+lab-driver ours
+of_ours=$(per_sample ours)
+lab-driver in-tree
+of_in_tree=$(per_sample in_tree)
+
+echo "uncorectl.instructions $of_ours"
+echo "perf.instructions $of_in_tree"
+awk -v ours="$of_ours" -v perf="$of_in_tree" 'BEGIN { printf "ratio %.1f\n", perf / ours }'
+[ "$of_in_tree" -ge $((10 * of_ours)) ]

@@ -15,8 +15,8 @@ cell() {
 
 # near EXPECTED ACTUAL PERCENT
 near() {
-	awk -v a="$1" -v b="$2" -v percent="$3" \
-		'BEGIN { exit !(a != "" && b != "" && (a - b) ^ 2 <= (a * percent / 100) ^ 2) }' ||
+	awk -v a="$1" -v b="$2" -v percent="$3" 'BEGIN { off = a > b ? a - b : b - a
+		exit !(a != "" && b != "" && off <= a * percent / 100) }' ||
 		{ echo "expected $1, got $2"; return 1; }
 }
 

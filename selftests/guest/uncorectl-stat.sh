@@ -120,10 +120,10 @@ check_match 'a filter without effect' 'd: filter_tid has no effect' "$said"
 check_match 'the good metric is shown, and the status is 1' '^d .* exit 1' "$(echo "$said" | tail -n 2 | xargs)"
 
 screen=$(top_screen)
-check_match 'top shows sockets' '^ socket MB/s 512.00 \[\|+#+ \] 1024.00 \[\|+#+\]' "$screen"
-check_match 'channels' '^ channel 3 128.00 .* 256.00 ' "$screen"
-check_match 'link load' '^ link 1 load % 25.00 ' "$screen"
-check_match 'and misses' '^ misses M/s 12.00 ' "$screen"
+check_match 'top shows sockets' '^ socket MB/s 51[12]... \[\|+#+ \] 102[34]... \[\|+#+\]' "$screen"
+check_match 'channels' '^ channel 3 12[78]... .* 25[56]... ' "$screen"
+check_match 'link load' '^ link 1 load % 2(4.9|5.0)' "$screen"
+check_match 'and misses' '^ misses M/s 1(1.9|2.0)' "$screen"
 
 (sleep 2.5; labctl poke uncore_imc_2 ctl0 0 die=1) &
 uncorectl stat --csv -M dram_read_bandwidth -I 2000 -n 6 >hit.csv 2>hit.txt

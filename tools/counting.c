@@ -237,6 +237,13 @@ void counting_start(struct counting *counting, const struct metrics *metrics,
 	counting->started = now();
 }
 
+void counting_stop(struct counting *counting)
+{
+	for (size_t i = 0; i < counting->nr_instances; i++)
+		if (counting->instances[i].nr_open)
+			ioctl(counting->instances[i].descriptors[0], PERF_EVENT_IOC_DISABLE, 0);
+}
+
 /* The kernel never revives a failed event, but a new one may work: after a suspend, say. */
 static void reopen_instance(struct instance *instance)
 {

@@ -37,6 +37,8 @@ void counting_needs_driver(const struct pmus *pmus, const struct metrics *metric
 /* Ends the program if nothing can be counted. */
 void counting_start(struct counting *counting, const struct metrics *metrics,
 		    const struct pmus *pmus);
+/* The driver checks its registers when events stop, so this goes before the last reading. */
+void counting_stop(struct counting *counting);
 /* Fills the sample with what was counted since the last time. */
 void counting_read(struct counting *counting);
 

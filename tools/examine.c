@@ -46,7 +46,7 @@ static json_t *section(struct examination *examination, const char *key)
 static void add_problem(struct examination *examination, char *problem, char *remedy)
 {
 	json_array_append_new(section(examination, "problems"),
-			      json_pack("{ss ss}", "problem", problem, "remedy", remedy));
+			      json_pack("{s:s,s:s}", "problem", problem, "remedy", remedy));
 	free(problem);
 	free(remedy);
 }
@@ -70,7 +70,7 @@ static void examine_cpu(struct examination *examination)
 	for (size_t i = 0; i < online.nr; i++)
 		dies += cpu_on_die(&online, &online.list[i]) == &online.list[i];
 	json_object_set_new(examination->report, "cpu",
-			    json_pack("{ss si si si si sb ss? ss?}", "name", processor->name,
+			    json_pack("{s:s,s:i,s:i,s:i,s:i,s:b,s:s?,s:s?}", "name", processor->name,
 				      "family", processor->family, "model", processor->model,
 				      "stepping", processor->stepping, "dies", dies,
 				      "virtual", processor->virtual,
@@ -99,7 +99,7 @@ static void examine_permissions(struct examination *examination)
 	bool allowed = admin || perfmon || paranoid <= 0;
 
 	json_object_set_new(examination->report, "permissions",
-			    json_pack("{sb sb sI}", "may_count", allowed, "capable", admin || perfmon,
+			    json_pack("{s:b,s:b,s:I}", "may_count", allowed, "capable", admin || perfmon,
 				      "perf_event_paranoid", (json_int_t)paranoid));
 	if (!allowed)
 		add_problem(examination,
@@ -123,7 +123,7 @@ static void examine_secure_boot(struct examination *examination)
 	if (mode)
 		*strchrnul(++mode, ']') = '\0';
 	json_object_set_new(examination->report, "secure_boot",
-			    json_pack("{sb ss? sb}", "enabled", enabled, "lockdown", mode,
+			    json_pack("{s:b,s:s?,s:b}", "enabled", enabled, "lockdown", mode,
 				      "signatures_required",
 				      (enforce && *enforce == 'Y') ||
 				      (mode ? strcmp(mode, "none") != 0 : enabled)));
@@ -291,7 +291,7 @@ static void examine_holders(struct examination *examination, json_t *index, cons
 		if (sscanf(line, "die%*u counter=%d config=%23s config1=%23s config2=%23s pid=%d comm=%n",
 			   &counter, config[0], config[1], config[2], &pid, &comm) != 5 || !comm)
 			continue;
-		holder = json_pack("{ss si ss ss ss si so so}", "type", type, "counter", counter,
+		holder = json_pack("{s:s,s:i,s:s,s:s,s:s,s:i,s:o,s:o}", "type", type, "counter", counter,
 				   "config", config[0], "config1", config[1], "config2", config[2],
 				   "pid", pid, "command", json_string(line + comm) ?: json_string("?"),
 				   "filters", name_filters(examination, type, config));
@@ -308,7 +308,7 @@ static void examine_box(struct examination *examination, json_t *index, const ch
 	json_t *entry;
 
 	event_set_pmu(&event, pmu);
-	entry = entry_for(section(examination, "boxes"), index, json_pack("{ss}", "type", event.pmu));
+	entry = entry_for(section(examination, "boxes"), index, json_pack("{s:s}", "type", event.pmu));
 	tally(entry, "pmus", 1);
 	for_each_line(line, state)
 		tally(entry, "working", ends_with(line, " ok"));
@@ -380,11 +380,11 @@ static void examine_missing(struct examination *examination)
 		if (sscanf(line, "%47s die%d %15[^:]: %n", name, &die, state, &cause) != 3 || !cause)
 			continue;
 		event_set_pmu(&event, name);
-		entry = entry_for(missing, index, json_pack("{ss sb ss s[]}", "type", event.pmu,
+		entry = entry_for(missing, index, json_pack("{s:s,s:b,s:s,s:[]}", "type", event.pmu,
 							    "broken", !strcmp(state, "broken"),
 							    "cause", line + cause, "boxes"));
 		json_array_append_new(json_object_get(entry, "boxes"),
-				      json_pack("{ss si}", "pmu", name, "die", die));
+				      json_pack("{s:s,s:i}", "pmu", name, "die", die));
 	}
 	json_array_foreach(missing, i, entry)
 		judge_missing(examination, entry);
@@ -425,7 +425,7 @@ static const char *read_journal(struct examination *examination, const char *nam
 		strptime(stamp, "%FT%T", &when);
 		recent = time(NULL) - timegm(&when) < RECENT_SECONDS ? json_string_value(what) : NULL;
 		json_array_append_new(section(examination, name),
-				      json_pack("{ss+ so}", "time", stamp, "Z", "text", what));
+				      json_pack("{s:s+,s:o}", "time", stamp, "Z", "text", what));
 	}
 	free(text);
 	return recent;
@@ -452,7 +452,7 @@ json_t *examine_machine(void)
 	examination.processor = this_processor();
 	pmus_of_machine(&examination.pmus);
 	uname(&examination.kernel);
-	examination.report = need(json_pack("{sn ss ss? s[] s[] s[] s[] s[] sn sn sn s[]}", "cpu",
+	examination.report = need(json_pack("{s:n,s:s,s:s?,s:[],s:[],s:[],s:[],s:[],s:n,s:n,s:n,s:[]}", "cpu",
 					    "kernel", examination.kernel.release, "driver", driver,
 					    "boxes", "missing", "holders", "refusals", "faults",
 					    "last_message", "permissions", "secure_boot", "problems"));
@@ -464,7 +464,7 @@ json_t *examine_machine(void)
 	examine_boxes(&examination);
 	if (ibs)
 		json_array_append_new(section(&examination, "boxes"),
-				      json_pack("{ss si}", "type", IBS, "pmus", 1));
+				      json_pack("{s:s,s:i}", "type", IBS, "pmus", 1));
 	if (ours) {
 		examine_missing(&examination);
 		examine_dies(&examination);

@@ -47,8 +47,7 @@ static const struct function {
 
 struct parser {
 	struct formula *formula;
-	formula_expander *expand;
-	void *context;
+	struct expander expander;
 	const char *text;
 	const char *next;
 	int depth;
@@ -226,6 +225,7 @@ static bool parse_whole(struct parser *parser, const char *text)
 
 static bool parse_operand(struct parser *parser)
 {
+	const struct expander *expander = &parser->expander;
 	bool negative = false;
 	char name[NAME_LIMIT];
 	const char *meaning;
@@ -251,7 +251,7 @@ static bool parse_operand(struct parser *parser)
 		parser->next = end;
 		parsed = expect(parser, "]") && emit_symbol(parser, name, USE_VALUE, index);
 	} else {
-		meaning = parser->expand ? parser->expand(parser->context, name) : NULL;
+		meaning = expander->expand ? expander->expand(expander->context, name) : NULL;
 		parsed = meaning ? parse_whole(parser, meaning) :
 				   emit_symbol(parser, name, USE_VALUE, -1);
 	}
@@ -296,10 +296,9 @@ static bool parse_choice(struct parser *parser)
 	return true;
 }
 
-char *formula_parse(struct formula *formula, const char *text, formula_expander *expand,
-		    void *context)
+char *formula_parse(struct formula *formula, const char *text, struct expander expander)
 {
-	struct parser parser = { .formula = formula, .expand = expand, .context = context };
+	struct parser parser = { .formula = formula, .expander = expander };
 
 	*formula = (struct formula){};
 	parse_whole(&parser, text);

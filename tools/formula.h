@@ -49,11 +49,13 @@ struct formula {
 };
 
 /* Gives the formula that a name stands for, or NULL to leave it a symbol. */
-typedef const char *formula_expander(void *context, const char *name);
+struct expander {
+	const char *(*expand)(void *context, const char *name);
+	void *context;
+};
 
 /* Returns NULL, or a message to be freed. The formula is to be freed either way. */
-char *formula_parse(struct formula *formula, const char *text, formula_expander *expand,
-		    void *context);
+char *formula_parse(struct formula *formula, const char *text, struct expander expander);
 void formula_free(struct formula *formula);
 
 /* @inputs has a value for each symbol. */

@@ -4,7 +4,7 @@
 
 #define CPU_FOLDER	"/sys/devices/system/cpu"
 
-static int topology(int cpu, const char *what)
+static int read_id(int cpu, const char *what)
 {
 	long number = read_number(0, CPU_FOLDER "/cpu%d/topology/%s", cpu, what);
 
@@ -25,9 +25,9 @@ struct cpus cpus_of(const char *pmu)
 		for (int cpu = first; found > 0 && cpu <= (found == 2 ? last : first); cpu++)
 			*append(cpus.list, cpus.nr) = (struct cpu){
 				.number = cpu,
-				.socket = topology(cpu, "physical_package_id"),
-				.die = topology(cpu, "die_id"),
-				.core = topology(cpu, "core_id"),
+				.socket = read_id(cpu, "physical_package_id"),
+				.die = read_id(cpu, "die_id"),
+				.core = read_id(cpu, "core_id"),
 			};
 	}
 	free(text);

@@ -52,6 +52,9 @@ struct metrics {
 	for (size_t nth_ = 0; nth_ < (metric)->formula.nr_symbols && \
 	     ((operand) = &(metric)->operands[nth_]); nth_++)
 
+/* tools/metrics.json, in shipped.S. */
+extern const char shipped_metrics[];
+
 /* metric_file.c. Broken metrics are reported and kept; false means that nothing was read. */
 bool metrics_load(struct metrics *metrics, const char *path, FILE *file);
 void metrics_load_shipped(struct metrics *metrics);
@@ -59,8 +62,7 @@ void metrics_free(struct metrics *metrics);
 
 /* For the readers of each kind of file. metric_add() copies the texts of @draft. */
 struct metric *metric_add(struct metrics *metrics, const struct metric *draft);
-char *metric_compile(struct metrics *metrics, struct metric *metric, formula_expander *expand,
-		     void *context);
+char *metric_compile(struct metrics *metrics, struct metric *metric, struct expander expander);
 char *operand_bind(struct operand *operand, const char *name, bool constant, int box);
 bool metrics_read_table(struct metrics *metrics, const char *path, FILE *file);
 

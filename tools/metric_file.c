@@ -10,9 +10,6 @@
 /* Formulas that quote each other can be far larger than their file. */
 #define STEP_LIMIT	(2 << 20)
 
-/* tools/metrics.json, in shipped.S. */
-extern const char shipped_metrics[];
-
 static char *copy_of(const char *text)
 {
 	char *copy = need(strdup(text ?: ""));
@@ -48,8 +45,7 @@ static bool is_text(const char *text)
 }
 
 /* Leaves the operands for the caller to bind. */
-char *metric_compile(struct metrics *metrics, struct metric *metric, formula_expander *expand,
-		     void *context)
+char *metric_compile(struct metrics *metrics, struct metric *metric, struct expander expander)
 {
 	struct formula *formula = &metric->formula;
 	char *error;
@@ -64,7 +60,7 @@ char *metric_compile(struct metrics *metrics, struct metric *metric, formula_exp
 	if (!*metric->text)
 		return text_of("it has no formula");
 
-	error = formula_parse(formula, metric->text, expand, context);
+	error = formula_parse(formula, metric->text, expander);
 	metrics->nr_steps += formula->nr_steps;
 	if (error) {
 		formula_free(formula);
@@ -165,7 +161,7 @@ static const char *expand_metric(void *formulas, const char *name)
 
 static char *read_intel_metric(struct metrics *metrics, struct metric *metric, json_t *entry)
 {
-	char *error = metric_compile(metrics, metric, expand_number, entry);
+	char *error = metric_compile(metrics, metric, (struct expander){ expand_number, entry });
 
 	for (size_t i = 0; i < metric->formula.nr_symbols && !error; i++) {
 		const struct symbol *symbol = &metric->formula.symbols[i];
@@ -183,7 +179,7 @@ static char *read_intel_metric(struct metrics *metrics, struct metric *metric, j
 
 static char *read_perf_metric(struct metrics *metrics, struct metric *metric, json_t *formulas)
 {
-	char *error = metric_compile(metrics, metric, expand_metric, formulas);
+	char *error = metric_compile(metrics, metric, (struct expander){ expand_metric, formulas });
 
 	for (size_t i = 0; i < metric->formula.nr_symbols && !error; i++)
 		error = operand_bind(&metric->operands[i], metric->formula.symbols[i].name, false,

@@ -126,7 +126,7 @@ static void read_row(struct metrics *metrics, struct table *table, unsigned long
 		draft.unit = "%";
 
 	metric = metric_add(metrics, &draft);
-	error = check_row(table, metric) ?: metric_compile(metrics, metric, NULL, NULL);
+	error = check_row(table, metric) ?: metric_compile(metrics, metric, (struct expander){});
 	for (size_t i = 0; i < metric->formula.nr_symbols && !error; i++) {
 		const struct symbol *symbol = &metric->formula.symbols[i];
 

@@ -129,8 +129,8 @@ static void plan_metric(struct plan *plan, struct metric *metric, const struct p
 		if (error)
 			counters[i].pmu = NULL;
 		else if (counters[i].ignored)
-			warnx("%s: %s has no effect on %s", metric->name, counters[i].ignored,
-			      operand->name);
+			warnx("%s: %s counts unfiltered by bits %#llx of config1, which it does not use",
+			      metric->name, operand->name, counters[i].ignored);
 		free(error);
 	}
 

@@ -310,16 +310,13 @@ static char *apply_rules(struct counter *counter)
 	const struct uncore_request *request = counter->encoding.requests;
 	char reason[UNCORE_REASON_SIZE];
 	struct uncore_rules rules;
-	u64 unused;
 
 	uncore_rules_init(&rules, pmu->unit,
 			  pmu->catalogue->constraints + pmu->section->first_constraint,
 			  pmu->section->nr_constraints);
 	if (!uncore_encode(&rules, counter->config, &counter->encoding, reason))
 		return need(strdup(reason));
-	unused = counter->config[UNCORE_CONFIG1] & ~request->filter_fields[0];
-	if (unused)
-		counter->ignored = uncore_term_name(pmu->unit, UNCORE_CONFIG1, unused);
+	counter->ignored = counter->config[UNCORE_CONFIG1] & ~request->filter_fields[0];
 	return NULL;
 }
 

@@ -42,7 +42,7 @@ struct counter {
 	double scale;
 	char unit[32];
 	struct uncore_encoding encoding;	/* has no requests if the rules are not known */
-	const char *ignored;			/* a filter that is given and has no effect */
+	u64 ignored;				/* filter bits that are given and have no effect */
 };
 
 void pmus_of_machine(struct pmus *pmus);

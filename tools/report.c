@@ -148,7 +148,7 @@ static void print_csv(FILE *file, double time, const struct scope *scope,
 static void print_json(FILE *file, double time, const struct scope *scope,
 		       const struct metric *metric, struct value value)
 {
-	json_t *line = json_pack("{so? ss ss so? ss ss so?}", "time", json_real(time),
+	json_t *line = json_pack("{s:o?,s:s,s:s,s:o?,s:s,s:s,s:o?}", "time", json_real(time),
 				 "scope", scope->label, "metric", metric->name,
 				 "value", value.state ? NULL : json_real(value.number),
 				 "unit", metric->unit, "status", status_of(value),

@@ -97,15 +97,14 @@ static bool has_open_terms(const char *event)
 }
 
 /* The fields lie in order in one buffer, so there is room to join them in place. */
-static int join_event(struct saved *saved, int field)
+static int join_event(struct row *row, int field)
 {
-	struct row *row = &saved->row;
 	char *event = row->fields[field++];
 
 	while (has_open_terms(event) && (size_t)field < row->nr_fields) {
 		char *end = event + strlen(event);
 
-		*end++ = saved->separator;
+		*end++ = ',';
 		memmove(end, row->fields[field], strlen(row->fields[field]) + 1);
 		field++;
 	}
@@ -135,17 +134,31 @@ static enum saved_line read_fields(struct saved *saved, struct reading *reading,
 
 	reading->unit = row->fields[value + 1];
 	reading->event = row->fields[value + 2];
-	next = join_event(saved, value + 2);
+	next = join_event(&saved->row, value + 2);
 	next += ends_with(row_field(row, next), "%");
 	return set_count(saved, reading, row->fields[value], number_of(row_field(row, next)),
 			 number_of(row_field(row, next + 1)));
+}
+
+/* As opposed to titles, the command's own output, and perf's lines that hold only a metric. */
+static bool looks_like_counts(const struct row *row, size_t least_numbers)
+{
+	size_t numbers = 0, empty = 0;
+
+	for (size_t i = 0; i < row->nr_fields; i++) {
+		empty = *row->fields[i] ? 0 : empty + 1;
+		if (empty == 3)
+			return false;
+		numbers += !isnan(number_of(row->fields[i]));
+	}
+	return numbers >= least_numbers && row->nr_fields > 2 * least_numbers;
 }
 
 static enum saved_line read_separated(struct saved *saved, struct reading *reading, char *line)
 {
 	const char known[] = { saved->separator, '\0' };
 	struct row *row = &saved->row;
-	size_t filled = 0;
+	bool damaged = false;
 
 	for (const char *separator = *known ? known : ";\t|,:"; *separator; separator++) {
 		int value;
@@ -157,17 +170,9 @@ static enum saved_line read_separated(struct saved *saved, struct reading *readi
 			saved->separator = *separator;
 			return read_fields(saved, reading, value, line);
 		}
+		damaged |= looks_like_counts(row, *known ? 1 : 2);
 	}
-
-	/* Titles, the command's own output, and perf's lines that hold only a metric. */
-	for (size_t i = 0; i + 2 < row->nr_fields; i++) {
-		if (!*row->fields[i] && !*row->fields[i + 1] && !*row->fields[i + 2])
-			return SAVED_OTHER;
-		filled += isdigit((unsigned char)*row->fields[i]) != 0;
-	}
-	if (*known && filled && row->nr_fields > 4)
-		return bad(saved, "expected a count, a unit and an event", line);
-	return SAVED_OTHER;
+	return damaged ? bad(saved, "expected a count, a unit and an event", line) : SAVED_OTHER;
 }
 
 static double json_to_number(const json_t *value)
@@ -207,6 +212,8 @@ static enum saved_line read_object(struct saved *saved, struct reading *reading,
 
 	reading->unit = json_string_value(json_object_get(object, "unit")) ?: "";
 	reading->time = json_to_number(json_object_get(object, "interval"));
+	if (isnan(reading->time) && json_object_get(object, "interval"))
+		return bad(saved, "expected a number as the interval", line);
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		const char *place = json_string_value(json_object_get(object, places[i]));
 

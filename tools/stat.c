@@ -102,13 +102,15 @@ int run_stat(struct options *options)
 		/* Ticks that were missed are skipped, not made up for with tiny intervals. */
 		deadline = interval ? deadline + interval * (1 + floor(fmax(now() - deadline, 0) /
 								       interval)) : INFINITY;
-		going = wait_until(&run, deadline);
+		going = wait_until(&run, deadline) && (!options->samples || --options->samples);
+		if (!going)
+			counting_stop(&counting);
 		counting_read(&counting);
 		if (!interval)
 			counting.sample.time = NAN;
 		report_sample(&options->report, &counting.sample);
 		report_flush(&options->report);
-	} while (going && (!options->samples || --options->samples));
+	} while (going);
 
 	if (run.status)
 		return run.status;

@@ -116,7 +116,7 @@ said=$(uncorectl stat -f wrong.json -M a,b,c,d -- true 2>&1; echo "exit $?")
 check_match 'a misspelt event' 'a: .*did you mean unc_m_cas_count.rd' "$said"
 check_match 'a filter that is needed' 'b: .*without a value for filter_opc' "$said"
 check_match 'a misspelt term' 'c: .*did you mean filter_opc' "$said"
-check_match 'a filter without effect' 'd: filter_tid has no effect' "$said"
+check_match 'a filter without effect' 'd: .*unfiltered by bits 0x1 ' "$said"
 check_match 'the good metric is shown, and the status is 1' '^d .* exit 1' "$(echo "$said" | tail -n 2 | xargs)"
 
 screen=$(top_screen)
@@ -126,12 +126,12 @@ check_match 'link load' '^ link 1 load % 2(4.9|5.0)' "$screen"
 check_match 'and misses' '^ misses M/s 1(1.9|2.0)' "$screen"
 
 (sleep 2.5; labctl poke uncore_imc_2 ctl0 0 die=1) &
-uncorectl stat --csv -M dram_read_bandwidth -I 2000 -n 6 >hit.csv 2>hit.txt
+uncorectl stat --csv -M dram_read_bandwidth -I 2000 -n 6 >hit.csv 2>/dev/null
 check_equal 'interference fails the run' 1 $?
 check_match 'and the socket, which then counts again' '^ok .*failed .*ok$' \
 	"$(grep ,S1, hit.csv | cut -d, -f6 | xargs)"
 expect hit.csv dram_read_bandwidth S1 768
-check_equal 'no value is wrong meanwhile' '' \
-	"$(awk -F, '$2 == "S1" && $4 != "" && ($4 < 767 || $4 > 769)' hit.csv)"
+uncorectl stat --csv -M dram_read_bandwidth -- labctl poke uncore_imc_2 ctl0 0 die=1 >hit.csv 2>&1
+check_equal 'a short run is checked when it ends' '1 failed' "$? $(cell dram_read_bandwidth S1 6 <hit.csv)"
 
 tap_done

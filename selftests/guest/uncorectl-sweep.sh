@@ -1,96 +1,101 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# uncorectl-sweep.sh [INTEL-FILE COUNT PERF-FILE COUNT]
-# Each shipped metric against stock perf's counts of its events, put through eval. Then each
-# uncore metric of Intel's two files, against perf stat -M where perf has it.
+# uncorectl-sweep.sh [FILE COUNT]...
+# The shipped metrics, against stock perf's counts of their events put through eval. Then the
+# COUNT uncore metrics of each of Intel's files, against perf stat -M where perf has them.
 # shellcheck source=selftests/guest/uncorectl-lib.sh
 . uncorectl-lib.sh
 
+# Groups take turns, which costs a little precision. Any two rates differ by more.
+TOLERANCE=2
 platform=$(cat /sys/module/uncore_pmu/status/platform)
-cat >holders <<'END'
-cd /sys/bus/event_source/devices
-for turn in 1 2 3 4; do
-	grep -H '^die0' uncore*_0/holders uncore*[a-z]/holders
-	usleep 4000
-done 2>/dev/null >/tmp/held
-END
 
-# Gives each event of a metric a steady rate of its own.
+cat >watch <<'END'
+cd /sys/bus/event_source/devices
+for turn in $(seq 80); do
+	grep -H '^die0' $1
+	usleep 2000
+done >/tmp/held
+END
+first_boxes=$(cd /sys/bus/event_source/devices && printf '%s\n' uncore*/holders | grep -v '_[1-9][0-9]*/' |
+	grep -E '^uncore(_(cha|cbox|imc|qpi|upi|iio|irp|pcu|ha|m2m))?(_0)?/' | xargs)
+echo none >flowing
+
+# Gives each event of some metrics a steady rate of its own.
 feed() {
-	uncorectl stat "$@" -o /dev/null -- sh holders 2>/dev/null
+	uncorectl stat "$@" -o /dev/null -- sh watch "$first_boxes" 2>/dev/null
 	sed 's|\(_0\)*/holders.* config=| |; s/^uncore_//; s/ config[12]=/ /g; s/ pid.*//' held |
 		sort -u | grep -vxFf flowing >new
 	while read -r type config filter mask; do
 		echo "$type $config $filter $mask" >>flowing
-		flow "$type" "$config" $((1000000 + 370000 * $(wc -l <flowing))) exact \
-			attr0="$filter" attr1="$mask"
+		rate=$((rate * 107 / 100))
+		flow "$type" "$config" "$rate" exact attr0="$filter" attr1="$mask"
 	done <new
 }
-echo none >flowing
-
-# The value for the whole machine, if there is one and it is not 0.
-total() {
-	uncorectl "$@" 2>/dev/null | awk -F, '$2 == "total" && $4 != 0 { print $4 }'
-}
+rate=10000000
 
 # "NAME EVENT..." for each metric that this machine can count.
 countable() {
-	uncorectl list --json "$@" metrics | grep -v '"lacks"' |
+	uncorectl list --json "$@" | grep '"kind":"metric"' | grep -v '"lacks"' |
 		sed 's/.*"name":"\([^"]*\)".*"events":\[\(.*\)\].*/\1 \2/; s/","/ /g; s/"//g'
 }
 
-# As an event of a sum PMU.
-for_perf() {
-	case $1 in
-	uncore_0/*) echo 'uncore_sum/clockticks.sum,nth_box=1/' ;;
-	unc_*/* | dram_*/*) echo "${1%%/*}.sum/${1#*/}" ;;
-	unc_* | qmc_* | l3_*) echo "$1.sum" ;;
-	*) echo "$1" ;;
+as_sums() {
+	sed -E 's|^uncore_0/clockticks/|uncore_sum/clockticks.sum,nth_box=1/|; t
+		s,^((unc|qmc|l3)_[^/]*|dram_[^/]*_ch0),\1.sum,'
+}
+
+countable metrics >shipped
+feed -M all
+# shellcheck disable=SC2046
+perf stat -a --per-socket -x, -o saved.csv -e duration_time \
+	$(cut -d' ' -f2- shipped | tr ' ' '\n' | sort -u | as_sums | sed 's/^/-e /') sleep 2
+uncorectl eval --csv -p "$platform" saved.csv >theirs.csv
+uncorectl stat --csv -M all sleep 2 >ours.csv
+while read -r name _; do
+	check "$name" near "$(cell "$name" total 4 <theirs.csv | grep -vx 0)" \
+		"$(cell "$name" total 4 <ours.csv)" $TOLERANCE
+done <shipped
+
+# perf may print its metric with just one decimal.
+near_perf() {
+	near "$1" "$2" $TOLERANCE || near "$1" "$(printf %.1f "$2")" 0
+}
+
+differs() {
+	[ "$1" ] && ! near_perf "$@"
+}
+
+# Where perf's translation of Intel's formula loses a filter: see Documentation/uncorectl.rst.
+perf_loses_filter() {
+	case $platform:$1 in
+	skx:llc_data_read_* | skx:numa_reads_* | hsx:io_bandwidth_write | bdx:io_bandwidth_write) ;;
+	*) false ;;
 	esac
 }
 
-countable >shipped
-while read -r name events; do
-	feed -M "$name"
-	list=$(for event in $events; do printf ' -e %s' "$(for_perf "$event")"; done)
-	# shellcheck disable=SC2086
-	perf stat -a --per-socket -x, -o saved.csv -e duration_time $list sleep 2
-	check "$name" near "$(total eval --csv -p "$platform" -M "$name" saved.csv)" \
-		"$(total stat --csv -M "$name" sleep 2)" 3
-done <shipped
-
-# perf prints its metric with one decimal, which leaves little of a small one.
-near_perf() {
-	near "$1" "$2" 3 >/dev/null || near "$1" "$(printf %.1f "$2")" 0
-}
-
-perf_value() {
-	[ -e "perf.$1" ] || perf stat -a -j -M "$1" sleep 2 2>&1 |
-		sed -n 's/.*"metric-value" : "*\([0-9.]*\)"*, "metric-unit" : "[^"]*'"$1"'".*/\1/p' >"perf.$1"
-	cat "perf.$1"
-}
-
-# published FILE COUNT
-published() {
-	evaluated=0 compared=0
-	countable -f "$1" | grep ' .*unc_' >published
-	while read -r name events; do
-		grep -q "\"MetricName\": \"$name\"" "$1" || continue
-		feed -f "$1" -M "$name"
-		ours=$(total stat --csv -f "$1" -M "$name" sleep 2)
-		[ "$ours" ] && evaluated=$((evaluated + 1)) || tap_note "$name has no value"
-		theirs=$(perf_value "$name")
-		[ "$theirs" ] || continue
-		compared=$((compared + 1))
-		check "$name agrees with perf" near_perf "$theirs" "$ours"
-	done <published
-	check_equal "the uncore metrics of ${1##*/} evaluate" "$2" "$evaluated"
-	check "$compared of them were compared with perf" test "$compared" -gt 0
-}
-
+[ $# = 0 ] || perf list --raw-dump metric | tr ' ' '\n' >known
 while [ $# -ge 2 ]; do
-	published "$1" "$2"
+	sed -n 's/.*"MetricName": "\(.*\)".*/\1/p' "$1" >in_file
+	countable -f "$1" metrics | grep ' .*unc_' | cut -d' ' -f1 | grep -xFf in_file >names
+	grep -xFf known names >common
+	feed -f "$1" -M "$(xargs <names | tr ' ' ,)"
+	uncorectl stat --csv -f "$1" -M "$(xargs <names | tr ' ' ,)" sleep 2 >ours.csv 2>warnings
+	check_equal "the uncore metrics of ${1##*/} have values" "$2" \
+		"$(awk -F, '$2 == "total" && $4 != "" && $4 != 0' ours.csv | wc -l)"
+
+	perf stat -a -j -M "$(xargs <common | tr ' ' ,)" sleep 2 2>perf.json
+	check 'perf has some of them' test -s common
+	while read -r name; do
+		theirs=$(sed -n "s/.*-value\" : \"*\([0-9.]*\)\"*, \"metric-unit\" : \"\(.* \)*$name\".*/\1/p" perf.json)
+		if grep -q '"Formula"' "$1" && perf_loses_filter "$name"; then
+			check "$name is not perf's unfiltered value" differs "$theirs" \
+				"$(cell "$name" total 4 <ours.csv)"
+			continue
+		fi
+		check "$name agrees with perf" near_perf "$theirs" "$(cell "$name" total 4 <ours.csv)"
+	done <common
 	shift 2
 done
 tap_done

@@ -144,6 +144,14 @@ saved 'a box that drops out leaves no part of a total' 'total=8 total=missing ex
 1.0,5,,uncore_imc_1/x/,1000000000,100.00,,
 2.0,3,,uncore_imc_0/x/,1000000000,100.00,,
 END
+saved 'nor does a damaged first line' 'exit 1' x <<'END'
+n/a,,uncore_imc_0/x/,9,100.00,,
+5,,uncore_imc_1/x/,9,100.00,,
+END
+saved 'or a last one that is cut short' 'exit 1' x <<'END'
+3,,uncore_imc_0/x/,9,100.00,,
+5,,uncore_im
+END
 saved 'terms with commas, in any order and base' 'total=7 exit 0' \
 	'cbox@X\,thresh\=1\,filter_opc\=0x182@' <<'END'
 1,,uncore_cbox/x,filter_opc=0x181,thresh=1/,9,100.00,,

@@ -24,7 +24,7 @@ static void as_formula(char *text)
 {
 	struct metrics metrics = {};
 	struct metric *metric = metric_add(&metrics, &(struct metric){ "m", text, .scale = 1 });
-	char *error = metric_compile(&metrics, metric, NULL, NULL);
+	char *error = metric_compile(&metrics, metric, (struct expander){});
 
 	for (size_t i = 0; i < metric->formula.nr_symbols && !error; i++)
 		error = operand_bind(&metric->operands[i], metric->formula.symbols[i].name, false,

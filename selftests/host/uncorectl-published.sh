@@ -39,6 +39,7 @@ intel='.Metrics[] | select(.Events != [] and all(.Events[]; .Name | startswith("
 	| (.Constants | map({key: .Alias, value: .Name}) | from_entries) as $constants
 	| {name: .MetricName, events: [$events[]], formula: (.Formula | gsub("\\[0\\]"; "")
 		| gsub("\\b(?<w>[a-z][a-z_]*)\\b"; $constants[.w] // "<\($events[.w])>"))}'
+# shellcheck disable=SC2016
 perf='.[] | (.MetricExpr | gsub("source_count\\([^)]*\\)"; "CHAS_PER_SOCKET")
 		| gsub("(?<e>\\w+@[^@]*@|\\b[A-Z]\\w*\\.[\\w.]+|\\bUNC_\\w+)";
 			"<\(.e | gsub("@"; "/") | gsub("\\\\"; ""))>")) as $formula
@@ -58,14 +59,14 @@ sweep() {
 
 	for platform in GRR SRF GNR SPR ICX SKX BDX HSX; do
 		file=$(compgen -G "$data/perfmon/$platform/metrics/$2")
-		jq -r "[$1] | $cases" "$file" >cases
+		jq -r "[$1] | $cases" "$file" >cases.txt
 		{
 			echo 'BEGIN { duration_time = DURATIONTIMEINSECONDS = 3; CHAS_PER_SOCKET = 7
 				DURATIONTIMEINMILLISECONDS = 3000; num_cores = CORES_PER_SOCKET = 5
 				num_packages = SOCKET_COUNT = 1 }'
-			sed -n 's/^awk //p' cases
+			sed -n 's/^awk //p' cases.txt
 		} >expected.awk
-		total=$((total + $(sed -n 's/^saved //p' cases |
+		total=$((total + $(sed -n 's/^saved //p' cases.txt |
 			uncorectl eval --csv -f "$file" -s CHAS_PER_SOCKET=7 -s CORES_PER_SOCKET=5 |
 			agreeing)))
 	done

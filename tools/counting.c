@@ -26,6 +26,7 @@ struct instance {
 	int descriptors[GROUP_LIMIT];
 	size_t nr_open;
 	struct totals last;
+	bool refused;		/* at the start, so not worth another try */
 	bool reported;
 };
 
@@ -199,6 +200,17 @@ static bool wants_boxes(const struct metrics *metrics, const struct pmus *pmus,
 	return counter.pmu == pmu;
 }
 
+/* A die without CPUs still has memory and links, so the total would be short. */
+static void check_dies(struct counting *counting, const struct pmu *pmu)
+{
+	char *state = read_text(PMU_FOLDER "/%s/state", pmu->name);
+
+	counting->lacks_die = state && strstr(state, " offline");
+	if (counting->lacks_die)
+		warnx("a die has no CPU online, so there are no totals");
+	free(state);
+}
+
 void counting_start(struct counting *counting, const struct metrics *metrics,
 		    const struct pmus *pmus)
 {
@@ -211,6 +223,8 @@ void counting_start(struct counting *counting, const struct metrics *metrics,
 	for (size_t g = 0; g < counting->plan.nr_groups; g++)
 		add_instances(counting, &counting->plan.groups[g], &online);
 	free(online.list);
+	if (counting->plan.nr_groups)
+		check_dies(counting, counting->plan.groups[0].members[0].pmu);
 	for (size_t p = 0; p < pmus->nr; p++)
 		if (pmus->list[p].sum && wants_boxes(metrics, pmus, &pmus->list[p]))
 			count_boxes(counting, &pmus->list[p]);
@@ -224,10 +238,11 @@ void counting_start(struct counting *counting, const struct metrics *metrics,
 		int error = open_instance(&counting->instances[i]);
 
 		if (error == EACCES || error == EPERM)
-			errx(EXIT_FAILURE, "not allowed to count: that takes root, CAP_PERFMON or %s",
+			errx(EXIT_FAILURE, "not allowed to count without root, CAP_PERFMON or %s",
 			     "sysctl kernel.perf_event_paranoid=0");
 		if (error)
 			report_failure(counting, &counting->instances[i], strerror(error));
+		counting->instances[i].refused = error;
 		opened += !error;
 	}
 	if (counting->nr_instances && !opened)
@@ -288,7 +303,8 @@ static void read_instance(struct counting *counting, struct instance *instance)
 		count.counted = running / enabled;
 		count.seconds = enabled / 1e9;
 	} else {
-		reopen_instance(instance);
+		if (!instance->refused)
+			reopen_instance(instance);
 		/* A CPU that is offline makes no loads for a per-CPU event to miss. */
 		if (is_idle_cpu(instance))
 			return;
@@ -328,6 +344,8 @@ void counting_read(struct counting *counting)
 			if (!count->parts)
 				*count = (struct count){ .parts = 1, .state = VALUE_NOT_COUNTED };
 			count_add(&totals[slot], count);
+			if (counting->lacks_die && !totals[slot].state)
+				totals[slot].state = VALUE_NOT_COUNTED;
 		}
 	}
 }

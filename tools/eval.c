@@ -351,7 +351,7 @@ static void finish_interval(struct evaluation *evaluation)
 	if (!evaluation->chosen.nr) {
 		/* Later on, it is known which boxes and sockets a total must have. */
 		if (evaluation->saved.nr_bad || evaluation->saved.lines.failed)
-			errx(EXIT_FAILURE, "the first sample is damaged, so any total might be short");
+			errx(EXIT_FAILURE, "the first sample is damaged, so totals might be short");
 		evaluation->complete = metrics_select(&evaluation->chosen, &options->metrics,
 						      options->names ?: "all", &source);
 		if (!evaluation->chosen.nr)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <linux/capability.h>
+#include <stdarg.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -20,12 +21,37 @@
 /* The driver keeps old faults, which should not fail a health check for ever. */
 #define RECENT_SECONDS	3600
 
-#define BIOS_REMEDY \
-	"If the part has them, look in the BIOS setup for an option that shows performance " \
-	"monitoring devices, or update the BIOS; then reboot."
-#define RELOAD_REMEDY \
-	"Update the BIOS, and reboot. If the box worked before, reload the module: " \
-	"rmmod " OURS " && modprobe " OURS
+enum remedy {
+	ALLOW, USE_HOST, USE_PERF, TRY_GENERIC, BLACKLIST, SWAP, STOP_AND_SWAP, INSTALL_RULE, LOAD,
+	LOAD_IBS, REBUILD, ENROL, UNHIDE, RELOAD, BRING_ONLINE, STOP_AGENT,
+};
+
+static const char *const remedies[] = {
+	[ALLOW] = "Use sudo; or give the program CAP_PERFMON with setcap; or allow everyone: "
+		  "sysctl kernel.perf_event_paranoid=0",
+	[USE_HOST] = "Count on the host, or use a bare-metal instance.",
+	[USE_PERF] = "Use perf with the kernel's own driver; uncorectl eval takes its output.",
+	[TRY_GENERIC] = "Use perf with the kernel's own driver. On a new server part, try: "
+			"modprobe " OURS " generic=1",
+	[BLACKLIST] = "It is built in: add initcall_blacklist=intel_uncore_init to the kernel's "
+		      "command line, and reboot.",
+	[SWAP] = "Run: rmmod " IN_TREE " && modprobe " OURS,
+	[STOP_AND_SWAP] = "It is in use: stop the programs that count with it, and run: "
+			  "rmmod " IN_TREE " && modprobe " OURS,
+	[INSTALL_RULE] = "Install the uncore-pmu package, or run: make install",
+	[LOAD] = "Run: modprobe " OURS,
+	[LOAD_IBS] = "Run: modprobe " IBS,
+	[REBUILD] = "Install that kernel's headers, and run: dkms autoinstall",
+	[ENROL] = "If modprobe says that the key was rejected, run mokutil --import "
+		  "/var/lib/dkms/mok.pub, reboot, and confirm the key.",
+	[UNHIDE] = "If the part has them, look in the BIOS setup for an option that shows "
+		   "performance monitoring devices, or update the BIOS; then reboot.",
+	[RELOAD] = "Update the BIOS, and reboot. If the box worked before, reload the module: "
+		   "rmmod " OURS " && modprobe " OURS,
+	[BRING_ONLINE] = "Bring one of its CPUs online: chcpu -e N",
+	[STOP_AGENT] = "Start them again. If a register changed, stop the program that writes it "
+		       "directly (PCM, LIKWID, firmware), or have it use perf.",
+};
 
 struct examination {
 	json_t *report;
@@ -42,13 +68,21 @@ static json_t *section(struct examination *examination, const char *key)
 	return json_object_get(examination->report, key);
 }
 
-/* Takes over both texts. */
-static void add_problem(struct examination *examination, char *problem, char *remedy)
+static __printf(3, 4) void add_problem(struct examination *examination, enum remedy remedy,
+				       const char *format, ...)
 {
+	va_list arguments;
+
+	va_start(arguments, format);
 	json_array_append_new(section(examination, "problems"),
-			      json_pack("{s:s,s:s}", "problem", problem, "remedy", remedy));
-	free(problem);
-	free(remedy);
+			      json_pack("{s:o,s:s}", "problem", json_vsprintf(format, arguments),
+					"remedy", remedies[remedy]));
+	va_end(arguments);
+}
+
+static void set_section(struct examination *examination, const char *key, json_t *value)
+{
+	json_object_set_new(examination->report, key, value ?: json_null());
 }
 
 static bool exists(const char *pattern)
@@ -69,13 +103,13 @@ static void examine_cpu(struct examination *examination)
 
 	for (size_t i = 0; i < online.nr; i++)
 		dies += cpu_on_die(&online, &online.list[i]) == &online.list[i];
-	json_object_set_new(examination->report, "cpu",
-			    json_pack("{s:s,s:i,s:i,s:i,s:i,s:b,s:s?,s:s?}", "name", processor->name,
-				      "family", processor->family, "model", processor->model,
-				      "stepping", processor->stepping, "dies", dies,
-				      "virtual", processor->virtual,
-				      "platform", catalogue ? catalogue->name : NULL,
-				      "title", catalogue ? catalogue->platform->title : NULL));
+	set_section(examination, "cpu",
+		    json_pack("{s:s,s:i,s:i,s:i,s:i,s:b,s:s?,s:s?}", "name", processor->name,
+			      "family", processor->family, "model", processor->model,
+			      "stepping", processor->stepping, "dies", dies,
+			      "virtual", processor->virtual,
+			      "platform", catalogue ? catalogue->name : NULL,
+			      "title", catalogue ? catalogue->platform->title : NULL));
 	free(online.list);
 }
 
@@ -98,15 +132,13 @@ static void examine_permissions(struct examination *examination)
 	bool perfmon = outermost && has_capability(CAP_PERFMON);
 	bool allowed = admin || perfmon || paranoid <= 0;
 
-	json_object_set_new(examination->report, "permissions",
-			    json_pack("{s:b,s:b,s:I}", "may_count", allowed, "capable", admin || perfmon,
-				      "perf_event_paranoid", (json_int_t)paranoid));
+	set_section(examination, "permissions",
+		    json_pack("{s:b,s:b,s:I}", "may_count", allowed, "capable", admin || perfmon,
+			      "perf_event_paranoid", (json_int_t)paranoid));
 	if (!allowed)
-		add_problem(examination,
-			    text_of("You may not count: perf_event_paranoid is %ld, and you lack %s",
-				    paranoid, "CAP_PERFMON."),
-			    text_of("Use sudo; or give the program CAP_PERFMON with setcap; or %s",
-				    "allow everyone: sysctl kernel.perf_event_paranoid=0"));
+		add_problem(examination, ALLOW,
+			    "You may not count: perf_event_paranoid is %ld, and you lack %s.",
+			    paranoid, "CAP_PERFMON");
 	free(map);
 }
 
@@ -122,11 +154,11 @@ static void examine_secure_boot(struct examination *examination)
 
 	if (mode)
 		*strchrnul(++mode, ']') = '\0';
-	json_object_set_new(examination->report, "secure_boot",
-			    json_pack("{s:b,s:s?,s:b}", "enabled", enabled, "lockdown", mode,
-				      "signatures_required",
-				      (enforce && *enforce == 'Y') ||
-				      (mode ? strcmp(mode, "none") != 0 : enabled)));
+	set_section(examination, "secure_boot",
+		    json_pack("{s:b,s:s?,s:b}", "enabled", enabled, "lockdown", mode,
+			      "signatures_required",
+			      (enforce && *enforce == 'Y') ||
+			      (mode ? strcmp(mode, "none") != 0 : enabled)));
 	if (descriptor >= 0)
 		close(descriptor);
 	free(enforce);
@@ -174,68 +206,57 @@ static bool is_installed(const struct examination *examination, const char *modu
 
 static void explain_in_tree(struct examination *examination)
 {
-	char *problem = text_of(IN_TREE " has the boxes, so there are no sum PMUs.");
+	enum remedy remedy = SWAP;
 
 	if (!exists("/sys/module/" IN_TREE "/initstate"))
-		add_problem(examination, problem,
-			    text_of("It is built in: add initcall_blacklist=intel_uncore_init to %s",
-				    "the kernel's command line, and reboot."));
-	else
-		add_problem(examination, problem,
-			    text_of("%sRun: rmmod " IN_TREE " && modprobe " OURS "%s",
-				    read_number(0, "/sys/module/" IN_TREE "/refcnt") ?
-				    "It is in use: stop the programs that count with it. " : "",
-				    exists(MODPROBE_RULE) ? "" :
-				    ". To make that last, install the package, which brings "
-				    MODPROBE_RULE "."));
+		remedy = BLACKLIST;
+	else if (read_number(0, "/sys/module/" IN_TREE "/refcnt"))
+		remedy = STOP_AND_SWAP;
+	add_problem(examination, remedy, IN_TREE " has the boxes, so there are no sum PMUs.");
+	if (remedy != BLACKLIST && !exists(MODPROBE_RULE))
+		add_problem(examination, INSTALL_RULE,
+			    "Without " MODPROBE_RULE ", it comes back at each boot.");
 }
 
-static void explain_unloaded(struct examination *examination, const char *module, bool in_tree)
+static void explain_unloaded(struct examination *examination, bool in_tree)
 {
 	const struct processor *processor = &examination->processor;
+	const char *module = processor->has_ibs ? IBS : OURS;
 	json_t *secure_boot = section(examination, "secure_boot");
 	char *message = last_message(module);
+	bool silent = message && strstr(message, "no box answers");
 
-	json_object_set_new(examination->report, "last_message", json_string(message) ?: json_null());
-	if (processor->virtual) {
-		add_problem(examination, text_of("This is a virtual machine, and guests have no uncore."),
-			    text_of("Count on the host, or use a bare-metal instance."));
-	} else if (!examination->pmus.catalogue && !processor->has_ibs) {
-		add_problem(examination, text_of("This CPU is not among the supported ones."),
-			    text_of("Use perf with the kernel's own driver; uncorectl eval takes its %s",
-				    strcmp(processor->vendor, "GenuineIntel") ? "output." :
-				    "output. On a new server part, try: modprobe " OURS " generic=1"));
-	} else {
-		if (in_tree)
-			explain_in_tree(examination);
-		else if (message && strstr(message, "no box answers"))
-			add_problem(examination, text_of("%s refused to load: %s", module, message),
-				    text_of(BIOS_REMEDY));
-		else
-			add_problem(examination, text_of("%s is not loaded.", module),
-				    text_of("Run: modprobe %s", module));
-		if (!is_installed(examination, module))
-			add_problem(examination, text_of("%s is not installed for kernel %s.", module,
-							 examination->kernel.release),
-				    text_of("Install that kernel's headers, and run: dkms autoinstall"));
-		if (json_is_true(json_object_get(secure_boot, "signatures_required")))
-			add_problem(examination,
-				    text_of("The kernel loads only modules whose key is enrolled."),
-				    text_of("If modprobe says that the key was rejected, run mokutil %s",
-					    "--import /var/lib/dkms/mok.pub, reboot, and confirm."));
-	}
+	set_section(examination, "last_message", json_string(message));
 	free(message);
-}
+	if (processor->virtual) {
+		add_problem(examination, USE_HOST, "This is a virtual machine, and has no uncore.");
+		return;
+	}
+	if (!examination->pmus.catalogue && !processor->has_ibs) {
+		add_problem(examination,
+			    strcmp(processor->vendor, "GenuineIntel") ? USE_PERF : TRY_GENERIC,
+			    "This CPU is not among the supported ones.");
+		return;
+	}
 
-static bool is_box_pmu(const char *name)
-{
-	return !starts_with(name, "uncore_sum");
+	if (in_tree)
+		explain_in_tree(examination);
+	else if (silent)
+		add_problem(examination, UNHIDE, OURS " did not load: no box answers.");
+	else
+		add_problem(examination, processor->has_ibs ? LOAD_IBS : LOAD, "%s is not loaded.",
+			    module);
+	if (!is_installed(examination, module))
+		add_problem(examination, REBUILD, "%s is not installed for kernel %s.", module,
+			    examination->kernel.release);
+	if (json_is_true(json_object_get(secure_boot, "signatures_required")))
+		add_problem(examination, ENROL, "The kernel loads only modules of enrolled keys.");
 }
 
 static void tally(json_t *object, const char *key, json_int_t amount)
 {
-	json_object_set_new(object, key,
-			    json_integer(json_integer_value(json_object_get(object, key)) + amount));
+	amount += json_integer_value(json_object_get(object, key));
+	json_object_set_new(object, key, json_integer(amount));
 }
 
 /* The entry of @list that equals @identity in its keys, which is added if there is none. */
@@ -269,7 +290,8 @@ static json_t *name_filters(struct examination *examination, const char *type, c
 			u64 value = extract_bits(left[format->word], format->mask);
 
 			if (value)
-				json_object_set_new(filters, format->name, json_sprintf("%#llx", value));
+				json_object_set_new(filters, format->name,
+						    json_sprintf("%#llx", value));
 			left[format->word] &= ~format->mask;
 		}
 	}
@@ -282,18 +304,20 @@ static void examine_holders(struct examination *examination, json_t *index, cons
 	char *text = read_text(PMU_FOLDER "/%s/holders", pmu), *line;
 
 	if (!text && errno == EACCES)
-		json_object_set_new(examination->report, "holders", json_null());
+		set_section(examination, "holders", NULL);
 	for_each_line(line, text) {
 		char config[3][24];
 		int counter, pid, comm = 0;
 		json_t *holder;
 
-		if (sscanf(line, "die%*u counter=%d config=%23s config1=%23s config2=%23s pid=%d comm=%n",
+		if (sscanf(line,
+			   "die%*u counter=%d config=%23s config1=%23s config2=%23s pid=%d comm=%n",
 			   &counter, config[0], config[1], config[2], &pid, &comm) != 5 || !comm)
 			continue;
-		holder = json_pack("{s:s,s:i,s:s,s:s,s:s,s:i,s:o,s:o}", "type", type, "counter", counter,
-				   "config", config[0], "config1", config[1], "config2", config[2],
-				   "pid", pid, "command", json_string(line + comm) ?: json_string("?"),
+		holder = json_pack("{s:s,s:i,s:s,s:s,s:s,s:i,s:o,s:o}", "type", type,
+				   "counter", counter, "config", config[0], "config1", config[1],
+				   "config2", config[2], "pid", pid,
+				   "command", json_string(line + comm) ?: json_string("?"),
 				   "filters", name_filters(examination, type, config));
 		tally(entry_for(section(examination, "holders"), index, holder), "boxes", 1);
 	}
@@ -308,7 +332,8 @@ static void examine_box(struct examination *examination, json_t *index, const ch
 	json_t *entry;
 
 	event_set_pmu(&event, pmu);
-	entry = entry_for(section(examination, "boxes"), index, json_pack("{s:s}", "type", event.pmu));
+	entry = entry_for(section(examination, "boxes"), index,
+			  json_pack("{s:s}", "type", event.pmu));
 	tally(entry, "pmus", 1);
 	for_each_line(line, state)
 		tally(entry, "working", ends_with(line, " ok"));
@@ -332,7 +357,7 @@ static void examine_boxes(struct examination *examination)
 
 	glob(PMU_FOLDER "/uncore*", 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		if (is_box_pmu(basename(found.gl_pathv[i])))
+		if (!starts_with(basename(found.gl_pathv[i]), "uncore_sum"))
 			examine_box(examination, index, basename(found.gl_pathv[i]));
 	globfree(&found);
 	json_decref(index);
@@ -359,11 +384,10 @@ static void judge_missing(struct examination *examination, json_t *entry)
 	bool is_link = strstr(type, "qpi") || strstr(type, "upi");
 
 	if (json_is_true(json_object_get(entry, "broken")))
-		add_problem(examination, text_of("%s: %zu not counting: %s.", type, nr, cause),
-			    text_of(strstr(cause, "BIOS") ? BIOS_REMEDY : RELOAD_REMEDY));
+		add_problem(examination, strstr(cause, "BIOS") ? UNHIDE : RELOAD,
+			    "%s: %zu not counting: %s.", type, nr, cause);
 	else if (!has_type(examination, type) && (dies > 1 || !is_link))
-		add_problem(examination, text_of("%s: none found: %s.", type, cause),
-			    text_of(BIOS_REMEDY));
+		add_problem(examination, UNHIDE, "%s: none found: %s.", type, cause);
 }
 
 static void examine_missing(struct examination *examination)
@@ -377,7 +401,8 @@ static void examine_missing(struct examination *examination)
 		struct event event = {};
 		int die, cause = 0;
 
-		if (sscanf(line, "%47s die%d %15[^:]: %n", name, &die, state, &cause) != 3 || !cause)
+		if (sscanf(line, "%47s die%d %15[^:]: %n", name, &die, state, &cause) != 3 ||
+		    !cause)
 			continue;
 		event_set_pmu(&event, name);
 		entry = entry_for(missing, index, json_pack("{s:s,s:b,s:s,s:[]}", "type", event.pmu,
@@ -402,10 +427,9 @@ static void examine_dies(struct examination *examination)
 	state = pmu < end ? read_text(PMU_FOLDER "/%s/state", pmu->name) : NULL;
 	for_each_line(line, state)
 		if (ends_with(line, " offline"))
-			add_problem(examination,
-				    text_of("Die %d has no CPU online, so totals leave it out.",
-					    atoi(line + strlen("die"))),
-				    text_of("Bring one of its CPUs online: chcpu -e N"));
+			add_problem(examination, BRING_ONLINE,
+				    "Die %d has no CPU online, and cannot be counted.",
+				    atoi(line + strlen("die")));
 	free(state);
 }
 
@@ -416,14 +440,15 @@ static const char *read_journal(struct examination *examination, const char *nam
 	const char *recent = NULL;
 
 	if (!text && errno == EACCES)
-		json_object_set_new(examination->report, name, json_null());
+		set_section(examination, name, NULL);
 	for_each_line(line, text) {
 		const char *stamp = strsep(&line, " ");
 		json_t *what = json_string(line ?: "");
 		struct tm when = {};
 
 		strptime(stamp, "%FT%T", &when);
-		recent = time(NULL) - timegm(&when) < RECENT_SECONDS ? json_string_value(what) : NULL;
+		if (time(NULL) - timegm(&when) < RECENT_SECONDS)
+			recent = json_string_value(what);
 		json_array_append_new(section(examination, name),
 				      json_pack("{s:s+,s:o}", "time", stamp, "Z", "text", what));
 	}
@@ -437,9 +462,8 @@ static void examine_journals(struct examination *examination)
 
 	read_journal(examination, "refusals");
 	if (fault)
-		add_problem(examination, text_of("Counts were ended in the last hour: %s.", fault),
-			    text_of("Start them again. If a register changed, stop the program that %s",
-				    "writes it directly (PCM, LIKWID, firmware), or have it use perf."));
+		add_problem(examination, STOP_AGENT, "Counts were ended in the last hour: %s.",
+			    fault);
 }
 
 json_t *examine_machine(void)
@@ -452,14 +476,14 @@ json_t *examine_machine(void)
 	examination.processor = this_processor();
 	pmus_of_machine(&examination.pmus);
 	uname(&examination.kernel);
-	examination.report = need(json_pack("{s:n,s:s,s:s?,s:[],s:[],s:[],s:[],s:[],s:n,s:n,s:n,s:[]}", "cpu",
+	examination.report = need(json_pack("{s:s,s:s?,s:n,s:[],s:[],s:[],s:[],s:[],s:[]}",
 					    "kernel", examination.kernel.release, "driver", driver,
-					    "boxes", "missing", "holders", "refusals", "faults",
-					    "last_message", "permissions", "secure_boot", "problems"));
+					    "last_message", "boxes", "missing", "holders",
+					    "refusals", "faults", "problems"));
 	examine_cpu(&examination);
 	examine_secure_boot(&examination);
 	if (!ours && !ibs)
-		explain_unloaded(&examination, examination.processor.has_ibs ? IBS : OURS, in_tree);
+		explain_unloaded(&examination, in_tree);
 	examine_permissions(&examination);
 	examine_boxes(&examination);
 	if (ibs)

@@ -94,8 +94,9 @@ static json_t *describe_metric(const struct metric *metric, const struct operand
 		json_array_append_new(events, json_string(text));
 	}
 	json_decref(seen);
-	return json_pack("{s:s,s:s,s:s,s:o*,s:o,s:o*,s:o,s:o*}", "kind", "metric", "name", metric->name,
-			 "unit", metric->unit, "description", json_string(metric->description),
+	return json_pack("{s:s,s:s,s:s,s:o*,s:o,s:o*,s:o,s:o*}", "kind", "metric",
+			 "name", metric->name, "unit", metric->unit,
+			 "description", json_string(metric->description),
 			 "groups", groups, "formula", json_string(metric->text), "events", events,
 			 "lacks", lacks ? json_string(event_format(&lacks->event, text)) : NULL);
 }
@@ -165,9 +166,9 @@ static void describe_rules(json_t *entry, json_t *needs, const struct counter *c
 static json_t *describe_event(const struct pmu *pmu, const struct named *named)
 {
 	json_t *needs = json_array();
-	json_t *entry = json_pack("{s:s,s:s,s:s,s:s,s:f,s:s,s:o}", "kind", "event", "name", named->name,
-				  "pmu", pmu->name, "unit", named->unit, "scale", named->scale,
-				  "encoding", named->terms, "needs", needs);
+	json_t *entry = json_pack("{s:s,s:s,s:s,s:s,s:f,s:s,s:o}", "kind", "event",
+				  "name", named->name, "pmu", pmu->name, "unit", named->unit,
+				  "scale", named->scale, "encoding", named->terms, "needs", needs);
 	char *rest = strdupa(named->terms), filled[2 * sizeof(named->terms)] = "", *end = filled;
 	struct counter counter;
 	char *error;

@@ -37,7 +37,8 @@ struct cpus cpus_of(const char *pmu)
 const struct cpu *cpu_on_die(const struct cpus *cpus, const struct cpu *neighbour)
 {
 	for (size_t i = 0; i < cpus->nr; i++)
-		if (cpus->list[i].socket == neighbour->socket && cpus->list[i].die == neighbour->die)
+		if (cpus->list[i].socket == neighbour->socket &&
+		    cpus->list[i].die == neighbour->die)
 			return &cpus->list[i];
 	return NULL;
 }

@@ -206,7 +206,8 @@ int main(int argc, char **argv)
 		else if (letter == '?')
 			refuse_option(command, argv[optind - 1]);
 		else if (!strchr(command->options, letter))
-			errx(EXIT_USAGE, "%s does not take --%s", command->name, option_name(letter));
+			errx(EXIT_USAGE, "%s does not take --%s", command->name,
+			     option_name(letter));
 		else if (letter == 'f')
 			files[nr_files++] = optarg;
 		else

@@ -129,7 +129,7 @@ static void plan_metric(struct plan *plan, struct metric *metric, const struct p
 		if (error)
 			counters[i].pmu = NULL;
 		else if (counters[i].ignored)
-			warnx("%s: %s counts unfiltered by bits %#llx of config1, which it does not use",
+			warnx("%s: %s counts unfiltered: it ignores bits %#llx of config1",
 			      metric->name, operand->name, counters[i].ignored);
 		free(error);
 	}

@@ -10,15 +10,13 @@
 
 #define IBS_PMU	"ibs_nb"
 
-#pragma weak ibs_catalogues
-
 static const struct uncore_catalogue *const catalogue_lists[] = {
 	uncore_catalogues, ibs_catalogues,
 };
 
 #define for_each_catalogue(catalogue) \
 	for (size_t list_ = 0; list_ < ARRAY_SIZE(catalogue_lists); list_++) \
-		for (catalogue = catalogue_lists[list_]; catalogue && catalogue->platform; catalogue++)
+		for (catalogue = catalogue_lists[list_]; catalogue->platform; catalogue++)
 
 static void name_pmu(const struct uncore_unit *unit, char name[64])
 {

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 UNCORECTL_SOURCES = $(wildcard tools/*.c) tools/shipped.S driver/encoding.c driver/schedule.c \
-	sysfs-events/terms.c $(DESCRIPTIONS) generated/uncore_catalogues.c \
-	$(if $(wildcard sysfs-events/catalogue-ibs),generated/ibs_catalogues.c)
+	sysfs-events/terms.c $(DESCRIPTIONS) generated/uncore_catalogues.c generated/ibs_catalogues.c
 UNCORECTL_OBJECTS = $(UNCORECTL_SOURCES:%=build/uncorectl/%.o)
 UNCORECTL_FILES = bin/uncorectl share/man/man1/uncorectl.1 \
 	share/bash-completion/completions/uncorectl

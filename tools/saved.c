@@ -130,7 +130,7 @@ static enum saved_line read_fields(struct saved *saved, struct reading *reading,
 			return SAVED_OTHER;
 	}
 	if (next != value)
-		return bad(saved, "expected only a time and a socket or CPU before the count", line);
+		return bad(saved, "expected only a time and a place before the count", line);
 
 	reading->unit = row->fields[value + 1];
 	reading->event = row->fields[value + 2];

@@ -114,8 +114,8 @@ static void print_report(const json_t *report)
 	const char *driver = string(report, "driver") ?: "none";
 	size_t i;
 
-	print_line("CPU", text_of("%s; %lld die%s online%s", string(cpu, "name"), number(cpu, "dies"),
-				  number(cpu, "dies") == 1 ? "" : "s",
+	print_line("CPU", text_of("%s; %lld die%s online%s", string(cpu, "name"),
+				  number(cpu, "dies"), number(cpu, "dies") == 1 ? "" : "s",
 				  flag(cpu, "virtual") ? "; virtual" : ""));
 	if (number(cpu, "family") >= 0)
 		print_line("", text_of("family %lld, model %#llx, stepping %lld",

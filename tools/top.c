@@ -38,6 +38,11 @@ struct top {
 	int first_socket;
 };
 
+static struct metric *find(const struct top *top, const char *name)
+{
+	return metrics_find(top->shipped, name, &top->source);
+}
+
 static struct line *add_line(struct top *top, int depth, char *label)
 {
 	struct line *line = append(top->lines, top->nr_lines);
@@ -87,7 +92,7 @@ static bool add_traffic(struct top *top, int depth, const char *label, const cha
 	for (int i = 0; i < 2; i++) {
 		char *name = text_of("dram_%s%s_bandwidth", part, i ? "write" : "read");
 
-		metrics[i] = metrics_find(top->shipped, name, &top->source);
+		metrics[i] = find(top, name);
 		free(name);
 		if (!metrics[i])
 			return false;
@@ -111,8 +116,8 @@ static void add_sum(struct top *top, int depth, const char *label, const char *u
 /* Only the smallest parts are counted, so that they never compete with their sums. */
 static void add_dram(struct top *top)
 {
-	const struct metric *whole = metrics_find(top->shipped, "dram_read_bandwidth", &top->source);
-	bool split = metrics_find(top->shipped, "dram_sch0_read_bandwidth", &top->source);
+	const struct metric *whole = find(top, "dram_read_bandwidth");
+	bool split = find(top, "dram_sch0_read_bandwidth");
 	char label[32], part[16];
 	struct box *boxes;
 	size_t nr;
@@ -149,7 +154,7 @@ static void add_dram(struct top *top)
 
 static void add_metric(struct top *top, const char *heading, const char *name, char *label, int box)
 {
-	const struct metric *metric = metrics_find(top->shipped, name, &top->source);
+	const struct metric *metric = find(top, name);
 	struct line *line;
 
 	if (!metric)
@@ -166,7 +171,7 @@ static void add_metric(struct top *top, const char *heading, const char *name, c
 /* DRAM comes last: it can be longer than the screen. */
 static void add_lines(struct top *top)
 {
-	const struct metric *load = metrics_find(top->shipped, "link_utilisation", &top->source);
+	const struct metric *load = find(top, "link_utilisation");
 	size_t nr = 0;
 	struct box *links = load ? boxes_of(top, load, &nr) : NULL;
 
@@ -221,7 +226,8 @@ static void draw_bar(const struct top *top, const struct line *line, const struc
 	double cells = value.state || !*line->peak ? 0 : width / *line->peak;
 	char text[32];
 
-	printw("%*s%c[", VALUE_WIDTH - 1, value_text(value, text), is_multiplexed(value) ? '*' : ' ');
+	printw("%*s%c[", VALUE_WIDTH - 1, value_text(value, text),
+	       is_multiplexed(value) ? '*' : ' ');
 	for (int i = 0; i < width; i++) {
 		if (cells && i + 0.5 < first * cells)
 			addch('|' | COLOR_PAIR(1));
@@ -277,8 +283,8 @@ static void draw(struct top *top, bool sampled)
 		const struct line *line = &top->lines[top->first_line + row];
 
 		attrset(line->heading ? A_BOLD : A_NORMAL);
-		mvprintw(HEADER_ROWS + row, line->heading ? 0 : 1 + line->depth, "%s %s", line->label,
-			 line->heading || line->depth ? "" : line->unit);
+		mvprintw(HEADER_ROWS + row, line->heading ? 0 : 1 + line->depth, "%s %s",
+			 line->label, line->heading || line->depth ? "" : line->unit);
 		for (int s = 0; s < shown && sampled && !line->heading; s++) {
 			move(HEADER_ROWS + row, LABEL_WIDTH + s * column);
 			draw_bar(top, line, &scopes[s], column - VALUE_WIDTH - 2);

@@ -116,7 +116,7 @@ said=$(uncorectl stat -f wrong.json -M a,b,c,d -- true 2>&1; echo "exit $?")
 check_match 'a misspelt event' 'a: .*did you mean unc_m_cas_count.rd' "$said"
 check_match 'a filter that is needed' 'b: .*without a value for filter_opc' "$said"
 check_match 'a misspelt term' 'c: .*did you mean filter_opc' "$said"
-check_match 'a filter without effect' 'd: .*unfiltered by bits 0x1 ' "$said"
+check_match 'a filter without effect' 'd: .*unfiltered: it ignores bits 0x1 ' "$said"
 check_match 'the good metric is shown, and the status is 1' '^d .* exit 1' "$(echo "$said" | tail -n 2 | xargs)"
 
 screen=$(top_screen)

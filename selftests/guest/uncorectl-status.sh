@@ -38,6 +38,12 @@ says 'the remedy works' 'dram_read_bandwidth .* exit 0' as_user uncorectl stat t
 perf stat -a -o /dev/null -e dram_read sh -c 'labctl poke uncore_imc_1 ctl0 0 die=0; sleep 6'
 says 'interference' 'imc .* 1 faults.*Interference .*uncore_imc_1 die 0.*Problem Counts were ended.*PCM.* exit 1'
 
+echo 0 | tee /sys/devices/system/cpu/cpu[23]/online >/dev/null
+says 'a die without CPUs' 'Problem Die 1 has no CPU online.*chcpu'
+says 'leaves no total' 'dram_read_bandwidth [0-9.]+ <not counted> MB' \
+	uncorectl stat -M dram_read_bandwidth true
+echo 1 | tee /sys/devices/system/cpu/cpu[23]/online >/dev/null
+
 lab-driver none
 labctl say fault qpi hidden
 lab-driver ours
@@ -60,6 +66,12 @@ says 'the in-tree driver' 'Driver intel_uncore.*Remedy Run: rmmod intel_uncore.*
 says 'and in use' 'Remedy It is in use' perf stat -a -o /dev/null -e uncore_imc_0/cas_count_read/ uncorectl status
 
 lab-driver none
+# The lab has no UEFI, so its variable is put where it would be.
+mount -t tmpfs none /sys/firmware
+mkdir -p /sys/firmware/efi/efivars
+printf '\6\0\0\0\1' >/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
+says 'Secure Boot' 'Secure Boot on'
+umount /sys/firmware
 mount -t securityfs none /sys/kernel/security 2>/dev/null
 echo integrity >/sys/kernel/security/lockdown
 says 'lockdown' 'lockdown integrity.*mokutil --import /var/lib/dkms/mok.pub.* exit 1'

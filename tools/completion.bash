@@ -20,7 +20,7 @@ _uncorectl() {
 
 	COMPREPLY=()
 	case $COMP_CWORD:${COMP_WORDS[1]}:$3:$current in
-	1:*) words='status list stat top eval --help' ;;
+	1:*) words='status list stat top eval --help --version' ;;
 	*:--:*)
 		mapfile -t COMPREPLY < <(compgen -c -- "$current")
 		return

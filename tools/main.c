@@ -28,6 +28,7 @@ static const char usage[] =
 "      --csv, --json       print CSV or JSON lines instead of a table\n"
 "      --prometheus FILE   replace FILE with each sample; - prints instead\n"
 "  -h, --help              show this text\n"
+"      --version           show the version\n"
 "\n"
 "Exit status: 0 if all is well, 1 if not, 2 for a wrong command line; or COMMAND's.\n";
 
@@ -78,6 +79,10 @@ static const struct command *find_command(const char *name)
 
 	if (!strcmp(name, "help") || !strcmp(name, "--help") || !strcmp(name, "-h"))
 		show_usage();
+	if (!strcmp(name, "--version")) {
+		puts("uncorectl " UNCORE_VERSION);
+		exit(finish(EXIT_SUCCESS));
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (!strcmp(name, commands[i].name))
 			return &commands[i];

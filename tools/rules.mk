@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 UNCORECTL_SOURCES = $(wildcard tools/*.c) tools/shipped.S driver/encoding.c driver/schedule.c \
-	sysfs-events/terms.c $(DESCRIPTIONS) generated/uncore_catalogues.c generated/ibs_catalogues.c
+	sysfs-events/terms.c $(DESCRIPTIONS) \
+	generated/uncore_catalogues.c generated/ibs_catalogues.c
 UNCORECTL_OBJECTS = $(UNCORECTL_SOURCES:%=build/uncorectl/%.o)
 UNCORECTL_FILES = bin/uncorectl share/man/man1/uncorectl.1 \
 	share/bash-completion/completions/uncorectl
@@ -16,6 +17,7 @@ build/uncorectl/%.o: % | build/uncorectl/libraries
 	@$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 build/uncorectl/tools/shipped.S.o: tools/metrics.json
+build/uncorectl/tools/main.c.o: dkms.conf
 
 build/uncorectl/libraries:
 	@printf '#include <%s>\n' jansson.h csv.h curses.h | $(CC) -E - >/dev/null 2>&1 || \

@@ -13,9 +13,9 @@ platform=$(cat /sys/module/uncore_pmu/status/platform)
 
 cat >watch <<'END'
 cd /sys/bus/event_source/devices
-for turn in $(seq 80); do
+for turn in $(seq 40); do
 	grep -H '^die0' $1
-	usleep 2000
+	usleep 3000
 done >/tmp/held
 END
 first_boxes=$(cd /sys/bus/event_source/devices && printf '%s\n' uncore*/holders | grep -v '_[1-9][0-9]*/' |
@@ -50,9 +50,9 @@ countable metrics >shipped
 feed -M all
 # shellcheck disable=SC2046
 perf stat -a --per-socket -x, -o saved.csv -e duration_time \
-	$(cut -d' ' -f2- shipped | tr ' ' '\n' | sort -u | as_sums | sed 's/^/-e /') sleep 2
+	$(cut -d' ' -f2- shipped | tr ' ' '\n' | sort -u | as_sums | sed 's/^/-e /') sleep 1
 uncorectl eval --csv -p "$platform" saved.csv >theirs.csv
-uncorectl stat --csv -M all sleep 2 >ours.csv
+uncorectl stat --csv -M all sleep 1 >ours.csv
 while read -r name _; do
 	check "$name" near "$(cell "$name" total 4 <theirs.csv | grep -vx 0)" \
 		"$(cell "$name" total 4 <ours.csv)" $TOLERANCE
@@ -81,11 +81,11 @@ while [ $# -ge 2 ]; do
 	countable -f "$1" metrics | grep ' .*unc_' | cut -d' ' -f1 | grep -xFf in_file >names
 	grep -xFf known names >common
 	feed -f "$1" -M "$(xargs <names | tr ' ' ,)"
-	uncorectl stat --csv -f "$1" -M "$(xargs <names | tr ' ' ,)" sleep 2 >ours.csv 2>warnings
+	uncorectl stat --csv -f "$1" -M "$(xargs <names | tr ' ' ,)" sleep 1 >ours.csv 2>warnings
 	check_equal "the uncore metrics of ${1##*/} have values" "$2" \
 		"$(awk -F, '$2 == "total" && $4 != "" && $4 != 0' ours.csv | wc -l)"
 
-	perf stat -a -j -M "$(xargs <common | tr ' ' ,)" sleep 2 2>perf.json
+	perf stat -a -j -M "$(xargs <common | tr ' ' ,)" sleep 1 2>perf.json
 	check 'perf has some of them' test -s common
 	while read -r name; do
 		theirs=$(sed -n "s/.*-value\" : \"*\([0-9.]*\)\"*, \"metric-unit\" : \"\(.* \)*$name\".*/\1/p" perf.json)

@@ -373,13 +373,21 @@ char *pmus_resolve(const struct pmus *pmus, const struct event *event, struct co
 	return error;
 }
 
-static bool has_event(void *pmus, const struct event *event)
+/* Intel's files name the same events thousands of times. */
+static bool has_event(void *context, const struct event *event)
 {
+	struct pmus *pmus = context;
 	struct counter counter;
-	char *error = pmus_resolve(pmus, event, &counter);
+	char text[EVENT_TEXT];
 
-	free(error);
-	return !error;
+	pmus->answers = pmus->answers ?: need(json_object());
+	if (!json_object_get(pmus->answers, event_format(event, text))) {
+		char *error = pmus_resolve(pmus, event, &counter);
+
+		json_object_set_new_nocheck(pmus->answers, text, json_boolean(!error));
+		free(error);
+	}
+	return json_is_true(json_object_get(pmus->answers, text));
 }
 
 static char *explain(void *context, const struct event *event)

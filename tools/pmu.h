@@ -24,6 +24,7 @@ struct pmus {
 	size_t nr;
 	const struct uncore_catalogue *catalogue;
 	bool has_ours;
+	json_t *answers;	/* whether it has an event */
 };
 
 /* An entry of events/. */

@@ -75,6 +75,11 @@ perf_loses_filter() {
 	esac
 }
 
+# Writes of a core, which only the thread filter tells from a device's.
+case $platform in
+hsx | bdx) flow cbox 0x135 5000000 exact attr0=$((0x1c8 << 52 | 1)) ;;
+esac
+
 [ $# = 0 ] || perf list --raw-dump metric | tr ' ' '\n' >known
 while [ $# -ge 2 ]; do
 	sed -n 's/.*"MetricName": "\(.*\)".*/\1/p' "$1" >in_file

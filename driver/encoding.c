@@ -49,6 +49,11 @@ static bool claim_filters(const struct uncore_unit *unit, const u64 *config,
 			continue;
 		if (rule->need == UNCORE_FILTER_UNKNOWN)
 			return refuse(reason, "the event needs a filter register that is not published");
+		if (rule->need == UNCORE_FILTER_MISPLACED && value)
+			return refuse(reason, "%s has no effect here: is it the wrong half of config1?",
+				      uncore_term_name(unit, rule->word, rule->field));
+		if (rule->need == UNCORE_FILTER_MISPLACED)
+			continue;
 		if (rule->need == UNCORE_FILTER_REQUIRED && !value)
 			return refuse(reason, "the event counts nothing without a value for %s",
 				      uncore_term_name(unit, rule->word, rule->field));

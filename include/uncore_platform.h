@@ -47,6 +47,7 @@ enum uncore_filter_need {
 	UNCORE_FILTER_OPTIONAL,		/* the rule's fallback applies */
 	UNCORE_FILTER_REQUIRED,		/* only the user can know the value */
 	UNCORE_FILTER_UNKNOWN,		/* nobody publishes the register; the event cannot count */
+	UNCORE_FILTER_MISPLACED,	/* it must be zero: a value is a known mistake */
 };
 
 /* Events whose config & @mask equals @config depend on @field of @word. */

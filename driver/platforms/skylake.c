@@ -13,8 +13,12 @@
 #define NEAR		BIT_ULL(36)
 #define NOT_NEAR	BIT_ULL(37)
 
-/* A request is counted if it passes all three tests, so one left blank lets all pass. */
+/*
+ * A request is counted if it passes all three tests, so one left blank lets all pass.
+ * Some metrics in perf put these fields in the lower half, and would then count all too.
+ */
 #define TOR_RULES(code) \
+	{ 0xff | BIT_ULL(19), code, UNCORE_CONFIG1, TID, UNCORE_FILTER_MISPLACED }, \
 	DEFAULTS(CODE(code), REMOTE | LOCAL, REMOTE | LOCAL), \
 	DEFAULTS(CODE(code), NEAR | NOT_NEAR, NEAR | NOT_NEAR), \
 	DEFAULTS(CODE(code), ALL_OPCODES | BITS(60, 41), ALL_OPCODES), \

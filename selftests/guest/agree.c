@@ -107,6 +107,17 @@ static uint64_t peek(const struct lab_box *box, int reg)
 	return lab_peek(box->name, box->die, reg, &value) ? 0 : value;
 }
 
+/* The in-tree driver writes back the fields that earlier events left, unless they are cleared. */
+static void forget_filters(const struct lab_box *box)
+{
+	static const int users[] = { 0x4135, 0x0135, 0x0334 };
+
+	if (loaded == OURS || !among(box->type, "cbox cha"))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(users); i++)
+		close(event_open(box->cpu, NO_GROUP, "%s/config=%#x,tid_en/", box->name, users[i]));
+}
+
 /* Which counter a driver picks is its own affair. */
 static void survey_event(const struct named *event, struct perf_event_attr attr)
 {
@@ -134,6 +145,8 @@ static void survey_event(const struct named *event, struct perf_event_attr attr)
 	     peek(box, LAB_REG_FILTER), peek(box, LAB_REG_FILTER + 1), peek(box, LAB_REG_FILTER + 2),
 	     peek(box, LAB_REG_FILTER + 3));
 	close(fd);
+	if (attr.config1)
+		forget_filters(box);
 }
 
 static void survey_both(int most)
@@ -149,7 +162,8 @@ static void survey_both(int most)
 		survey_sysfs();
 		/* Events of two counters are ours alone, and a watcher is nothing by itself. */
 		for (int i = 0; i < count; i++)
-			if (!attrs[i].config2 && !strstr(events[i].name, "counter0_occupancy"))
+			if ((!attrs[i].config2 || *events[i].given) &&
+			    !strstr(events[i].name, "counter0_occupancy"))
 				survey_event(&events[i], attrs[i]);
 		loaded = !loaded;
 		load_driver(loaded == OURS ? "ours" : "in-tree");

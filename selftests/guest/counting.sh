@@ -9,7 +9,7 @@ for command; do
 	sh -c "$command" || status=1
 	case $command in
 	# These load the in-tree driver too, and so judge for themselves.
-	agree* | pitfalls* | perf-metrics*) continue ;;
+	*agree* | pitfalls* | perf-metrics*) continue ;;
 	esac
 	upsets=$(labctl tally last_violation; cat /sys/module/uncore_pmu/status/faults)
 	[ -z "$upsets" ] || { echo "not ok - $command: $upsets"; status=1; }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The filter registers of Sandy Bridge-EP, and the event that watches counter 0. */
+/* Filter registers, mostly those of Sandy Bridge-EP, and the event that watches counter 0. */
 #include "kselftest_harness.h"
 #include "traffic.h"
 
@@ -280,6 +280,18 @@ TEST_F(snbep, a_watcher_outlives_its_leader)
 		usleep(3000);
 	}
 	EXPECT_EQ(sent, event_count(watcher));
+}
+
+/* As some metrics in perf do, up to 7.3. With the defaults, they would count all requests. */
+TEST(skylake_refuses_a_filter_in_the_wrong_half)
+{
+	const char *event = "uncore_cha_1/event=0x35,umask=0x21,%s/";
+
+	NEED(among(platform(), "skx clx"), "needs Skylake or Cascade Lake");
+	EXPECT_EQ(-EINVAL, event_open(0, NO_GROUP, event, "config1=0x40432"));
+	EXPECT_TRUE(refused_for("uncore_cha_1", "wrong half"));
+	OPEN(NO_GROUP, event, "config1=0x4043200000000");
+	OPEN(NO_GROUP, event, "filter_tid=3,tid_en");
 }
 
 TEST_HARNESS_MAIN

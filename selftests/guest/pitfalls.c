@@ -3,10 +3,8 @@
  * Events that the in-tree driver gets wrong. Each is opened with the same config
  * words on both drivers: ours must count it, and the in-tree one must not.
  */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "kselftest.h"
 #include "traffic.h"
@@ -25,7 +23,7 @@ static const struct pitfall {
 	const char *pmu, *terms;
 	struct packet wanted, unwanted;
 	int taken;		/* counters that other events got first */
-	bool mended;		/* in Linux 7.3 */
+	int first;		/* the first of those, if no plain one will do */
 } pitfalls[] = {
 	/* Bits of the control register that are lost. */
 	{ "snbep ivt", "the PCU's extra select bit", "pcu", "event=0x103", { 0x200003 }, { 0x03 } },
@@ -55,6 +53,8 @@ static const struct pitfall {
 	  { 0x013b, { 2 << 9 } }, { 0x013b } },
 	{ "snbep", "the filter of combined umasks", "cbox_1", "event=0x35,umask=5,filter_opc=0x182",
 	  { 0x0135, { 0x182u << 23 } }, { 0x0135 } },
+	{ "ivt hsx", "the third link's match", "qpi_2", "event=0x138,match0=0x1c00,mask0=0x1f80",
+	  { 0x200038, { 0x1c00 } }, { 0x200038 } },
 	{ "wsm", "the opcode match", "", "event=0x35,umask=1,filter_opc=1,filter_match=4",
 	  { 0x0135, { 1ull << 63 | 1ull << 40 } }, { 0x0135 } },
 	{ "wsm", "the snooped states", "", "event=0xc,umask=4,filter_state=2", { 0x040c, { 0, 2 } } },
@@ -66,7 +66,8 @@ static const struct pitfall {
 
 	/* Counters that cannot count the event. */
 	{ "snbep ivt", "CBox 0x14 on counter 2", "cbox_1", "event=0x14,umask=1", { 0x0114 }, {}, 2 },
-	{ "snbep ivt", "R2PCIe 0x25 on counter 1", "r2pcie", "event=0x25,umask=1", { 0x0125 }, {}, 1 },
+	{ "snbep ivt", "R2PCIe 0x25 on counter 1", "r2pcie", "event=0x25,umask=1", { 0x0125 }, {}, 1,
+	  0x0110 },
 	{ "ivt", "R2PCIe 0x13 on counter 1", "r2pcie", "event=0x13,umask=8", { 0x0813 }, {}, 1 },
 	{ HASWELL, "HA 0x61 on counter 3", "ha_1", "event=0x61,umask=1", { 0x0161 }, {}, 3 },
 	{ HASWELL, "R3QPI 0x2a on counter 1", "r3qpi_1", "event=0x2a,umask=1", { 0x012a }, {}, 1 },
@@ -82,7 +83,6 @@ static const struct pitfall {
 };
 
 static const char *machine;
-static bool newest;
 
 static bool counts_right(const struct pitfall *pitfall, const char *pmu, struct perf_event_attr attr)
 {
@@ -90,7 +90,8 @@ static bool counts_right(const struct pitfall *pitfall, const char *pmu, struct 
 	int64_t sent, count;
 
 	for (int i = 0; i < pitfall->taken; i++)
-		others[i] = event_open(0, NO_GROUP, "%s/config=%#x/", pmu, PLAIN_EVENT + i);
+		others[i] = event_open(0, NO_GROUP, "%s/config=%#x/", pmu,
+				       (pitfall->first ?: PLAIN_EVENT) + i);
 	for (int i = 0; i < LAB_MAX_FILTERS; i++)
 		lab_poke(pmu, 0, LAB_REG_FILTER + i, 0);
 	attr.type = pmu_type(pmu);
@@ -158,12 +159,10 @@ static const struct trial {
 	{ HASWELL, "a control that needs two writes", survives_lost_select },
 };
 
-static void report(bool ours, const char *what, bool right, bool mended)
+static void report(bool ours, const char *what, bool right)
 {
 	if (ours)
 		ksft_test_result(right, "%s: ours is right on %s\n", machine, what);
-	else if (mended && newest)
-		ksft_test_result(right, "%s: Linux 7.3 has mended %s\n", machine, what);
 	else
 		ksft_test_result(!right, "%s: in-tree is wrong on %s\n", machine, what);
 }
@@ -181,23 +180,19 @@ static void run_all(bool ours)
 		sprintf(pmu, "uncore%s%s", *pitfall->pmu ? "_" : "", pitfall->pmu);
 		if (ours && event_encode(&attrs[i], "%s/%s/", pmu, pitfall->terms))
 			ksft_exit_fail_msg("%s has no %s\n", pmu, pitfall->terms);
-		report(ours, pitfall->what, counts_right(pitfall, pmu, attrs[i]), pitfall->mended);
+		report(ours, pitfall->what, counts_right(pitfall, pmu, attrs[i]));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(trials); i++)
 		if (among(machine, trials[i].machines))
-			report(ours, trials[i].what, trials[i].right(), false);
+			report(ours, trials[i].what, trials[i].right());
 }
 
 int main(void)
 {
-	struct utsname system;
-
 	ksft_print_header();
 	machine = getenv("LAB_MACHINE");
 	if (!lab_present() || !machine)
 		ksft_exit_skip("needs the lab\n");
-	uname(&system);
-	newest = atoi(system.release) >= 7;
 	run_all(true);
 	load_driver("in-tree");
 	run_all(false);

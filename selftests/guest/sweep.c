@@ -78,6 +78,7 @@ static bool traffic_for(const struct named *event, struct traffic *traffic)
 		*traffic = *(struct traffic *)published->data;
 		event_encode(&attr, "%s/config=0%s/", event->sum_pmu, event->given);
 		traffic->attr[0] |= attr.config1;
+		traffic->attr[1] = attr.config2;
 		return true;
 	}
 	event_encode(&attr, "%s/%s%s/", event->sum_pmu, sum_name(event), event->given);

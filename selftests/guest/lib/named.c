@@ -28,6 +28,7 @@ static void give_values(struct named *event)
 		{ "filter_opc=?", ",filter_opc=0x182" },
 		{ "filter_addr=?", ",filter_addr=0x123456780" },
 		{ "filter_match=?", ",filter_match=0x4" },
+		{ "mask0=?", ",match0=0x1c00,mask0=0x1f80" },
 	};
 	const char *terms = pmu_text("%s/events/%s", event->sum_pmu, sum_name(event)) ?: "";
 

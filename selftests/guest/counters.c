@@ -18,7 +18,7 @@ FIXTURE(box) {
 
 FIXTURE_SETUP(box)
 {
-	NEED(cache_type(), "needs uncore_pmu, and a CBox or CHA");
+	NEED(cache_type() && pmu_type(IMC) >= 0, "needs uncore_pmu, a CBox or CHA, and " IMC);
 	sprintf(self->cache, "uncore_%s_1", cache_type());
 }
 

@@ -7,13 +7,15 @@
 
 LEAKS=/sys/kernel/debug/kmemleak
 
-ibs_perf.sh || status=1
-ibs_counts.sh || status=1
+if [ -e /bin/perf ]; then
+	ibs_perf.sh || status=1
+	ibs_counts.sh || status=1
+fi
 labctl insmod /lab/modules/ibs_nb.ko && ibs_events && rmmod ibs_nb || status=1
 
 if [ -e $LEAKS ]; then
-	# An object is reported once two scans agree, and it is five seconds old.
-	sleep 6
+	# An object is reported once it is five seconds old and two scans agree.
+	sleep 5
 	echo scan >$LEAKS
 	echo scan >$LEAKS
 	check_equal "nothing has leaked" "" "$(cat $LEAKS)"

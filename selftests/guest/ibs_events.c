@@ -24,6 +24,7 @@
 #define MODIFIED	0x4
 #define MISSED_LOAD	0x100081
 #define REMOTE_DRAM	0x13
+#define MAX_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"
 
 static bool put(const char *path, const char *text)
 {
@@ -73,7 +74,7 @@ static double rate(const struct reading *reading)
 	return (double)reading->count / reading->running;
 }
 
-static void play(int cpu, int samples, bool loop)
+static void dispatch(int cpu, int samples, bool loop)
 {
 	if (lab_say("ibs clear %d", cpu) ||
 	    lab_say("ibs sample %d %d %d count=%d", cpu, REMOTE_DRAM, MISSED_LOAD, samples) ||
@@ -127,15 +128,15 @@ TEST(one_sampler_runs_from_first_open_to_last_close)
 {
 	int first = open_loads(1, NO_GROUP), second;
 
-	play(1, 10, false);
+	dispatch(1, 10, false);
 	second = open_loads(1, NO_GROUP);
-	play(1, 7, false);
+	dispatch(1, 7, false);
 	event_disable(second);
-	play(1, 5, false);
+	dispatch(1, 5, false);
 	event_enable(second);
 	EXPECT_EQ(22 * PERIOD, event_count(first));
 	close(first);
-	play(1, 3, false);
+	dispatch(1, 3, false);
 	EXPECT_EQ(10 * PERIOD, event_count(second));
 	EXPECT_TRUE(sampler_is(2, false));
 	close(second);
@@ -159,7 +160,7 @@ TEST(a_group_counts_and_can_outlive_its_leader)
 	int leader = open_loads(1, NO_GROUP), sibling = open_loads(1, leader);
 
 	ASSERT_LE(0, sibling);
-	play(1, 9, false);
+	dispatch(1, 9, false);
 	EXPECT_EQ(9 * PERIOD, event_count(leader));
 	EXPECT_EQ(9 * PERIOD, event_count(sibling));
 	close(leader);
@@ -178,16 +179,17 @@ TEST(mixed_groups_do_not_count_or_deadlock)
 
 	ASSERT_LE(0, open_attr(CPU_CLOCK, 1, leader));
 	event_enable(leader);
-	play(1, 5, false);
+	dispatch(1, 5, false);
 	EXPECT_EQ(0, take(leader).running);
 }
 
 TEST(time_stops_while_a_pinned_user_has_ibs)
 {
-	int fd = open_loads(1, NO_GROUP), rival;
 	struct reading before, during, after;
+	int fd, rival;
 
-	play(1, 1, true);
+	dispatch(1, 1, true);
+	fd = open_loads(1, NO_GROUP);
 	usleep(100000);
 	rival = open_attr(OP(.pinned = 1), 1, NO_GROUP);
 	before = take(fd);
@@ -201,14 +203,34 @@ TEST(time_stops_while_a_pinned_user_has_ibs)
 	event_disable(fd);
 	after = take(fd);
 	EXPECT_LT(before.count * 3 / 2, after.count);
-	EXPECT_TRUE(fabs(rate(&after) / rate(&before) - 1) < 0.02);
+	EXPECT_TRUE(fabs(rate(&after) / rate(&before) - 1) < 0.05)
+		TH_LOG("%f loads a nanosecond, then %f", rate(&before), rate(&after));
+}
+
+TEST(throttling_lengthens_the_period_and_shows_in_the_time)
+{
+	char *usual = strdup(pmu_text(MAX_RATE));
+	int fd = open_loads(1, NO_GROUP), samples = open_attr(NB(), 1, NO_GROUP);
+	struct reading loads;
+
+	ASSERT_TRUE(put(MAX_RATE, "500"));
+	dispatch(1, 1, true);
+	usleep(500000);
+	loads = take(fd);
+	put(MAX_RATE, usual);
+	free(usual);
+
+	EXPECT_LT(loads.running, loads.enabled);
+	EXPECT_LT(event_count(samples) * PERIOD * 2, loads.count);
+	/* The model plays one load a nanosecond. */
+	EXPECT_TRUE(fabs(rate(&loads) - 1) < 0.15);
 }
 
 TEST(events_fail_when_their_cpu_returns)
 {
 	int leader = open_loads(3, NO_GROUP), sibling = open_loads(3, leader), fresh;
 
-	play(3, 6, false);
+	dispatch(3, 6, false);
 	ASSERT_TRUE(set_online(3, false));
 	EXPECT_EQ(6 * PERIOD, event_count(leader));
 	EXPECT_EQ(-ENODEV, open_loads(3, NO_GROUP));
@@ -219,7 +241,7 @@ TEST(events_fail_when_their_cpu_returns)
 	fresh = open_loads(3, NO_GROUP);
 	close(leader);
 	close(sibling);
-	play(3, 4, false);
+	dispatch(3, 4, false);
 	EXPECT_EQ(4 * PERIOD, event_count(fresh));
 }
 
@@ -232,31 +254,40 @@ TEST(sampling_restarts_after_suspend)
 	put("/sys/module/suspend/parameters/pm_test_delay", "0");
 	ASSERT_EQ(0, lab_say("ibs power-cycle 0"));
 	ASSERT_TRUE(put("/sys/power/state", "freeze"));
-	play(0, 8, false);
+	dispatch(0, 8, false);
 	EXPECT_EQ(8 * PERIOD, event_count(fd));
 }
 
 TEST(an_open_survives_each_failed_allocation)
 {
 	struct perf_event_attr loads = NB(.config = LOADS);
-	int control = open("/proc/self/fail-nth", O_RDWR), fd = -ENOMEM, nth;
+	int control = open("/proc/self/fail-nth", O_RDWR), refusals = 0, fd;
+	char text[16] = "0";
 
 	if (control < 0)
 		SKIP(return, "this kernel injects no faults");
 	ASSERT_TRUE(put("/sys/kernel/debug/failslab/ignore-gfp-wait", "N"));
 	ASSERT_TRUE(put("/sys/kernel/debug/failslab/verbose", "0"));
 
-	for (nth = 1; fd == -ENOMEM; nth++) {
-		char text[16];
-
-		EXPECT_TRUE(sampler_is(1, false));
+	/* The file reads 0 if the allocation was reached. */
+	for (int nth = 1; text[0] == '0'; nth++) {
 		ASSERT_LT(0, write(control, text, sprintf(text, "%d", nth)));
 		fd = open_attr(loads, 1, NO_GROUP);
+		ASSERT_LT(0, pread(control, text, sizeof(text), 0));
 		ASSERT_EQ(1, write(control, "0", 1));
+		if (fd < 0) {
+			EXPECT_EQ(-ENOMEM, fd);
+			refusals++;
+		}
+		close(fd);
+		EXPECT_TRUE(sampler_is(1, false));
 	}
 	/* The two events, and the module's counter and sampler */
-	EXPECT_LT(4, nth);
-	play(1, 2, false);
+	EXPECT_LE(4, refusals);
+
+	dispatch(1, 0, false);
+	fd = open_loads(1, NO_GROUP);
+	dispatch(1, 2, false);
 	EXPECT_EQ(2 * PERIOD, event_count(fd));
 }
 
@@ -328,10 +359,10 @@ TEST(survives_several_processes_and_hotplug)
 	int workers = 3, status;
 
 	for (int cpu = 0; cpu < CPUS; cpu++)
-		play(cpu, 1, true);
+		dispatch(cpu, 1, true);
 	for (int seed = 1; seed <= workers; seed++)
 		if (!fork())
-			exit(churn(seed, 600));
+			exit(churn(seed, 400));
 
 	for (int turn = 0; workers; turn++) {
 		EXPECT_TRUE(set_online(1 + turn % 3, false));

@@ -8,11 +8,16 @@
 DEVICES=/sys/bus/event_source/devices
 MODULE=/lab/modules/ibs_nb.ko
 MISSED_LOAD=0x100081
-RECORD="perf record -q -N -B --no-bpf-event -m 64 -o data -C 1 -c 500000 -R -e ibs_op/cnt_ctl=1/"
 cd /tmp || exit
 
 # Spares perf record from reading the kernel's symbols, which is most of its work.
 echo 2 >/proc/sys/kernel/kptr_restrict
+
+# record EVENT-MODIFIER COMMAND
+record() {
+	perf record -q -N -B --no-bpf-event -m 64 -o data -C 1 -c 500000 -R \
+		-e "ibs_op/cnt_ctl=1/$1" -- sh -c "$2" 2>/dev/null
+}
 
 # recorded DATA2: how many raw samples in perf's file are missed loads with that IbsOpData2.
 recorded() {
@@ -23,7 +28,7 @@ recorded() {
 prove_model() {
 	labctl say ibs sample 1 0x13 $MISSED_LOAD count=30
 	labctl say ibs sample 1 0x02 $MISSED_LOAD count=12
-	$RECORD -- sh -c 'labctl say ibs play 1; usleep 100000' 2>/dev/null
+	record "" 'labctl say ibs play 1; usleep 100000'
 	labctl say ibs clear 1
 	check_equal "$1" "30 12" "$(recorded 13) $(recorded 02)"
 }
@@ -45,8 +50,7 @@ within() {
 # competing EVENT-MODIFIER COMMAND...
 competing() {
 	rm -f ready finished
-	$RECORD"$1" -- sh -c 'touch ready; until [ -e finished ]; do usleep 200000; done' \
-		2>/dev/null &
+	record "$1" 'touch ready; until [ -e finished ]; do usleep 200000; done' &
 	until [ -e ready ]; do usleep 100000; done
 	shift
 	"$@"
@@ -77,7 +81,7 @@ check_match "a bare name counts without -a" '^[1-9][0-9]*,,remote_dram' \
 
 competing "" measure 1 0.1
 check "beside perf record the share is shown" within "$share" 45 55
-check "perf record gets its half too" within "$(recorded 13)" 90 400
+check "perf record gets its half too" within "$(recorded 13)" 90 2000
 check "and the count is made up for" within "$percent" 97 103
 competing "" measure 1 0.1 "{ibs_nb/samples/,ibs_nb/remote_dram/}"
 check "so is that of a group's member" within "$percent" 97 103

@@ -117,7 +117,7 @@ static void expect(const struct sample *s)
 }
 
 /* Repeats and latencies differ by sample and by CPU, so that no mix-up cancels out. */
-static void play(int cpu)
+static void start_stream(int cpu)
 {
 	srand(cpu + 1);
 	nr_totals = 0;
@@ -155,7 +155,7 @@ int main(int argc, char **argv)
 	identify();
 
 	for (int i = 2; i < argc; i++)
-		play(atoi(argv[i]));
+		start_stream(atoi(argv[i]));
 	sleep(1);
 	for (int i = 2; i < argc; i++)
 		if (lab_say("ibs expect %s left=0", argv[i]) || lab_say("ibs clear %s", argv[i]))

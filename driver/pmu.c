@@ -7,13 +7,8 @@
 #include "attributes.h"
 #include "uncore.h"
 
-/*
- * Before Linux 6.6, perf reads every event file of every PMU whatever it is
- * asked to do. Box PMUs list all events where the machine, or else the type,
- * has no more files than this.
- */
-#define CHEAP_MACHINE	3000
-#define CHEAP_TYPE	100
+/* perf 6.1 reads every event file of every PMU, whatever it is asked to do. */
+#define NAME_BUDGET	4000
 
 /* In a type's ids. */
 #define HAS_PMU		XA_MARK_0
@@ -156,6 +151,19 @@ static unsigned int __init cost_of_listing(const struct uncore_catalogue *catalo
 	return type->unknown ? 0 : type->nr_ids * catalogue->sections[type->index].nr_events;
 }
 
+/* Sum PMUs list all their names. Box PMUs get the rest of the budget, cheapest type first. */
+static bool __init is_cheap_to_list(const struct uncore_catalogue *catalogue,
+				    const struct uncore_type *type)
+{
+	unsigned long names = catalogue->nr_events;
+	struct uncore_type *other;
+
+	uncore_for_each_type(other)
+		if (cost_of_listing(catalogue, other) <= cost_of_listing(catalogue, type))
+			names += cost_of_listing(catalogue, other);
+	return names <= NAME_BUDGET;
+}
+
 static int __init create_folders(const struct uncore_catalogue *catalogue,
 				 struct uncore_type *type, bool all_on_boxes)
 {
@@ -229,14 +237,10 @@ int __init uncore_pmus_register(const struct uncore_catalogue *catalogue)
 {
 	int error = uncore_maps_create();
 	struct uncore_type *type;
-	unsigned long cost = 0;
-
-	uncore_for_each_type(type)
-		cost += cost_of_listing(catalogue, type);
 
 	uncore_for_each_type(type) {
-		error = error ?: create_folders(catalogue, type, list_all || cost <= CHEAP_MACHINE ||
-						cost_of_listing(catalogue, type) <= CHEAP_TYPE);
+		error = error ?: create_folders(catalogue, type,
+						list_all || is_cheap_to_list(catalogue, type));
 		error = error ?: register_new_pmus(type);
 	}
 

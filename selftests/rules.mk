@@ -13,6 +13,8 @@ bench:
 	@selftests/lab/run --machine snbep --without perf,uncorectl bench.sh small
 	@selftests/lab/run --machine gnr --timeout 1800 --perf 6.1,6.12,7.3 --without uncorectl \
 		bench.sh startup
+	@printf '\nOne sample of an LLC metric on gnr: uncorectl on ours, and perf on in-tree\n'
+	@selftests/lab/run --machine gnr uncorectl-bench.sh
 
 host-programs: build/selftests/schedule
 

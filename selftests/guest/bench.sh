@@ -92,8 +92,8 @@ startup() {
 		version=${version%/perf}
 		echo "$version.software $(least_instructions "$perf" stat -e task-clock true)"
 		echo "$version.box $(least_instructions \
-			"$perf" stat -a -e uncore_imc_0/cas_count_read_sch0/ true)"
-		echo "$version.bare $(least_instructions "$perf" stat -a -e cas_count_read_sch0 true)"
+			"$perf" stat -a -e uncore_imc_0/clockticks/ true)"
+		echo "$version.bare $(least_instructions "$perf" stat -a -e clockticks true)"
 	done
 }
 

@@ -109,10 +109,8 @@ static __always_inline void stop_counters(struct uncore_box *box, u64 set, u64 n
 	u64 left;
 
 	uncore_for_each_counter(box, set, left, counter) {
-		if (unlikely(counter->holders)) {
-			uncore_counter_read(counter, now);
-			uncore_counter_verify(counter, now);
-		}
+		uncore_counter_read(counter, now);
+		uncore_counter_verify(counter, now);
 		uncore_counter_stop(counter);
 	}
 	box->running &= ~set;

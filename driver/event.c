@@ -19,7 +19,7 @@ static __always_inline bool sum_counters(struct uncore_event *event, u64 now, bo
 			uncore_counter_read(counter, now);
 			*sum += counter->total;
 		}
-		if (verify)
+		if (verify && counter->slot != UNCORE_NOWHERE)
 			uncore_counter_verify(counter, now);
 		if (counter->failed)
 			return false;
@@ -148,20 +148,26 @@ void uncore_event_del(struct perf_event *perf, int mode)
 	uncore_unlock(event->die, flags);
 }
 
-static void settle(struct uncore_event *event, u64 now)
+/* A counter that fails here stays failed, and the next update sees that. */
+static void enter(struct uncore_event *event, u64 now)
 {
-	if (event->phase == UNCORE_ENTERING) {
-		/* A counter that fails here stays failed, and the next update sees that. */
-		sum_counters(event, now, false, &event->baseline);
-		event->phase = UNCORE_COUNTING;
-	} else if (event->phase == UNCORE_LEAVING) {
-		update_count(event, now, true);
-		put_counters(event, event->nr_counters);
-		event->left_at = now;
-		event->phase = UNCORE_IDLE;
-	}
+	sum_counters(event, now, false, &event->baseline);
+	event->phase = UNCORE_COUNTING;
 }
 
+static void leave(struct uncore_event *event, u64 now)
+{
+	update_count(event, now, true);
+	put_counters(event, event->nr_counters);
+	event->left_at = now;
+	event->phase = UNCORE_IDLE;
+}
+
+/*
+ * The core ends one turn and begins the next at the same instant. Each box
+ * therefore stops and starts its counters in one go: with all boxes stopped
+ * first, a sum would miss a part of every turn that its running time includes.
+ */
 void uncore_pmu_enable(struct pmu *pmu)
 {
 	struct uncore_die *die = uncore_die_of(smp_processor_id());
@@ -181,12 +187,17 @@ void uncore_pmu_enable(struct pmu *pmu)
 	now = ktime_get_mono_fast_ns();
 
 	list_for_each_entry(event, pending, pending_node)
-		settle(event, now);
+		if (event->phase == UNCORE_ENTERING)
+			enter(event, now);
 
-	list_for_each_entry_safe(event, next, pending, pending_node) {
+	list_for_each_entry(event, pending, pending_node)
 		for (i = 0; i < event->nr_boxes; i++)
 			if (event->boxes[i]->wanted != event->boxes[i]->running)
 				uncore_box_apply(event->boxes[i], now);
+
+	list_for_each_entry_safe(event, next, pending, pending_node) {
+		if (event->phase == UNCORE_LEAVING)
+			leave(event, now);
 		list_del_init(&event->pending_node);
 	}
 	uncore_unlock(die, flags);

@@ -257,6 +257,9 @@ void counting_stop(struct counting *counting)
 	for (size_t i = 0; i < counting->nr_instances; i++)
 		if (counting->instances[i].nr_open)
 			ioctl(counting->instances[i].descriptors[0], PERF_EVENT_IOC_DISABLE, 0);
+	counting->stopped = now();
+	/* Until the driver's worker has run, a failed event looks like one without a counter. */
+	usleep(10000);
 }
 
 /* The kernel never revives a failed event, but a new one may work: after a suspend, say. */
@@ -294,7 +297,8 @@ static void read_instance(struct counting *counting, struct instance *instance)
 	struct totals *last = &instance->last, totals;
 	double enabled = 0, running = 0;
 
-	if (instance->nr_open && read(instance->descriptors[0], &totals, size) == size) {
+	if (instance->nr_open && read(instance->descriptors[0], &totals, size) == size &&
+	    totals.running >= last->running) {
 		enabled = totals.enabled - last->enabled;
 		running = totals.running - last->running;
 	}
@@ -327,7 +331,7 @@ void counting_read(struct counting *counting)
 	struct sample *sample = &counting->sample;
 	struct count *totals = sample->scopes[sample->nr_scopes - 1].counts;
 	size_t nr_slots = counting->plan.nr_slots;
-	double time = now() - counting->started;
+	double time = (counting->stopped ?: now()) - counting->started;
 
 	for (size_t s = 0; s < sample->nr_scopes; s++) {
 		memset(sample->scopes[s].counts, 0, nr_slots * sizeof(*totals));

@@ -62,6 +62,7 @@ void metrics_free(struct metrics *metrics);
 
 /* For the readers of each kind of file. metric_add() copies the texts of @draft. */
 struct metric *metric_add(struct metrics *metrics, const struct metric *draft);
+bool metrics_overflow(const struct metrics *metrics, const char *path);
 char *metric_compile(struct metrics *metrics, struct metric *metric, struct expander expander);
 char *operand_bind(struct operand *operand, const char *name, bool constant, int box);
 bool metrics_read_table(struct metrics *metrics, const char *path, FILE *file);

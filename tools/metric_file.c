@@ -7,12 +7,13 @@
 
 #define FILE_LIMIT	(32 << 20)
 #define METRIC_LIMIT	20000
+#define LABEL_LIMIT	1024
 /* Formulas that quote each other can be far larger than their file. */
 #define STEP_LIMIT	(2 << 20)
 
-static char *copy_of(const char *text)
+static char *copy_of(const char *text, size_t limit)
 {
-	char *copy = need(strdup(text ?: ""));
+	char *copy = need(strndup(text ?: "", limit));
 
 	for (char *c = copy; *c; c++)
 		if (iscntrl((unsigned char)*c))
@@ -24,16 +25,25 @@ struct metric *metric_add(struct metrics *metrics, const struct metric *draft)
 {
 	struct metric *metric = need(calloc(1, sizeof(*metric)));
 
-	metric->name = copy_of(draft->name);
-	metric->text = copy_of(draft->text);
-	metric->unit = copy_of(draft->unit);
-	metric->description = copy_of(draft->description);
-	metric->groups = copy_of(draft->groups);
-	metric->platforms = copy_of(draft->platforms);
+	metric->name = copy_of(draft->name, LABEL_LIMIT);
+	metric->text = copy_of(draft->text, FILE_LIMIT);
+	metric->unit = copy_of(draft->unit, LABEL_LIMIT);
+	metric->description = copy_of(draft->description, FILE_LIMIT);
+	metric->groups = copy_of(draft->groups, LABEL_LIMIT);
+	metric->platforms = copy_of(draft->platforms, LABEL_LIMIT);
 	metric->scale = draft->scale;
 	metric->per_chip = draft->per_chip;
 	*append(metrics->list, metrics->nr) = metric;
 	return metric;
+}
+
+bool metrics_overflow(const struct metrics *metrics, const char *path)
+{
+	if (metrics->nr <= METRIC_LIMIT && metrics->nr_steps <= STEP_LIMIT)
+		return false;
+	warnx("%s: past the limit of %d metrics, or %d terms in all", path, METRIC_LIMIT,
+	      STEP_LIMIT);
+	return true;
 }
 
 static bool is_text(const char *text)
@@ -50,9 +60,9 @@ char *metric_compile(struct metrics *metrics, struct metric *metric, struct expa
 	struct formula *formula = &metric->formula;
 	char *error;
 
-	if (metrics->nr > METRIC_LIMIT || metrics->nr_steps > STEP_LIMIT)
-		return text_of("it is past the limit of %d metrics or %d terms in all",
-			       METRIC_LIMIT, STEP_LIMIT);
+	if (strlen(metric->name) == LABEL_LIMIT || strlen(metric->unit) == LABEL_LIMIT ||
+	    strlen(metric->groups) == LABEL_LIMIT)
+		return text_of("its name, unit or groups are over %d characters", LABEL_LIMIT - 1);
 	if (!*metric->name)
 		return text_of("it has no name");
 	if (!is_text(metric->name) || !is_text(metric->unit))
@@ -78,7 +88,7 @@ char *operand_bind(struct operand *operand, const char *name, bool constant, int
 {
 	const char *error;
 
-	operand->name = copy_of(name);
+	operand->name = copy_of(name, LABEL_LIMIT);
 	if (!strcasecmp(name, "CHAS_PER_SOCKET")) {
 		operand->use = USE_SOURCE_COUNT;
 		name = "unc_cha_clockticks";
@@ -225,6 +235,7 @@ static bool read_json(struct metrics *metrics, const char *path, const char *tex
 {
 	json_t *root, *list, *entry, *formulas;
 	size_t i, before = metrics->nr;
+	bool overflow = false;
 	json_error_t error;
 
 	root = json_loadb(text, size, JSON_DECODE_INT_AS_REAL, &error);
@@ -236,23 +247,27 @@ static bool read_json(struct metrics *metrics, const char *path, const char *tex
 
 	formulas = need(json_object());
 	json_array_foreach(list, i, entry) {
-		char *name = lower_case(copy_of(string(entry, "MetricName")));
+		char *name = lower_case(copy_of(string(entry, "MetricName"), LABEL_LIMIT));
 
 		if (!json_object_get(formulas, name))
 			json_object_set(formulas, name, member(entry, "MetricExpr"));
 		free(name);
 	}
 	/* perf's files may hold events as well. */
-	json_array_foreach(list, i, entry)
+	json_array_foreach(list, i, entry) {
 		if (member(entry, "MetricName") || member(entry, "MetricExpr") ||
 		    member(entry, "Formula"))
 			read_entry(metrics, path, i + 1, entry, formulas);
+		overflow = metrics_overflow(metrics, path);
+		if (overflow)
+			break;
+	}
 	json_decref(formulas);
 	json_decref(root);
 
 	if (metrics->nr == before)
 		warnx("%s: no metrics: expected a list of objects with a MetricName", path);
-	return metrics->nr > before;
+	return metrics->nr > before && !overflow;
 }
 
 /* Stops soon after the limit: the file may be a pipe that never ends. */
@@ -301,9 +316,12 @@ bool metrics_load(struct metrics *metrics, const char *path, FILE *file)
 
 void metrics_load_shipped(struct metrics *metrics)
 {
-	size_t first = metrics->nr;
+	struct metrics shipped = {};
 
-	read_json(metrics, "metrics.json", shipped_metrics, strlen(shipped_metrics));
-	while (first < metrics->nr)
-		metrics->list[first++]->shipped = true;
+	read_json(&shipped, "metrics.json", shipped_metrics, strlen(shipped_metrics));
+	for (size_t i = 0; i < shipped.nr; i++) {
+		shipped.list[i]->shipped = true;
+		*append(metrics->list, metrics->nr) = shipped.list[i];
+	}
+	free(shipped.list);
 }

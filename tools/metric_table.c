@@ -162,6 +162,10 @@ bool metrics_read_table(struct metrics *metrics, const char *path, FILE *file)
 		while (line && !row_add_line(&table->row, line))
 			line = next_line(&table->lines);
 		read_row(metrics, table, first);
+		if (metrics_overflow(metrics, path)) {
+			table->lines.failed = true;
+			break;
+		}
 	}
 
 	loaded = !table->lines.failed && metrics->nr > before;

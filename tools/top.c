@@ -275,7 +275,7 @@ static void draw(struct top *top, bool sampled)
 	printw("uncorectl top  %s  %.0f s",
 	       top->pmus.catalogue ? top->pmus.catalogue->platform->title : "", sample->time);
 	for (int s = 0; s < shown; s++)
-		mvprintw(1, LABEL_WIDTH + s * column + VALUE_WIDTH - 10, "socket %2s",
+		mvprintw(1, LABEL_WIDTH + s * column + VALUE_WIDTH - 9, "socket %s",
 			 scopes[s].label + 1);
 	mvchgat(1, 0, -1, A_REVERSE, 0, NULL);
 

@@ -18,7 +18,7 @@ as_user() {
 }
 
 says 'a healthy machine' 'Sandy Bridge-EP.*Driver uncore_pmu.*imc 4 PMUs 8 working.*No problems found. exit 0'
-says 'as JSON' '"platform": "snbep".*"driver": "uncore_pmu".*"problems": \[\] \} exit 0' \
+says 'as JSON' '"driver": "uncore_pmu".*"problems": \[\].*"platform": "snbep".* exit 0' \
 	uncorectl status --json
 says 'holders, with their filters' 'perf\[[0-9]+\] has counter 0 of 16 cbox boxes: config 0x336, filter_opc=0x182' \
 	perf stat -a -o /dev/null -e unc_c_tor_occupancy.miss_opcode.sum/filter_opc=0x182/ uncorectl status

@@ -226,6 +226,8 @@ refused 'a misspelt event' 1 'did you mean unc_m_cas_count.rd' eval -f m.json \
 refused 'a bad interval' 2 'whole number' stat -I 1.5
 refused "perf's table is not for eval" 1 'perf stat -x' eval <(echo '  1,234  x')
 refused 'broken JSON' 1 ':2: ' eval -f <(printf '[{\n"a" 1}]') abc.csv
+refused 'too many metrics' 1 'limit of 20000 metrics' eval -f <(echo 'Formula Name,Formula'
+	seq -f 'm%g,a' 20001) abc.csv
 refused 'an endless line' 1 'longer than 64 KiB' eval <(yes | tr -d '\n')
 refused 'the input is not overwritten' 2 'both an input and the output' eval -o dram.csv dram.csv
 refused 'a full disk' 1 'No space' eval -o /dev/full dram.csv

@@ -177,8 +177,8 @@ static void add_lines(struct top *top)
 
 	add_metric(top, "Last-level cache", "llc_misses_per_second", "misses", EVERY_BOX);
 	add_metric(top, NULL, "llc_miss_rate", "miss rate", EVERY_BOX);
-	add_metric(top, "Loads that miss", "local_load_latency", "local latency", EVERY_BOX);
-	add_metric(top, NULL, "remote_load_latency", "remote latency", EVERY_BOX);
+	add_metric(top, "Latency of loads that miss", "local_load_latency", "local", EVERY_BOX);
+	add_metric(top, NULL, "remote_load_latency", "remote", EVERY_BOX);
 	if (!top->pmus.catalogue)
 		add_metric(top, NULL, "remote_share", "remote share", EVERY_BOX);
 	add_metric(top, "Socket links", "link_out_bandwidth", "data out", EVERY_BOX);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * reloading rounds COUNT [PARAMETER]: loads the module, counts, and unloads it.
- * reloading allocations STRIDE [PARAMETER]: fails an allocation in each load.
+ * reloading rounds COUNT: loads the module, counts, and unloads it.
+ * reloading allocations STRIDE: fails an allocation in each load.
  * reloading leaks: unloads it, and asks kmemleak.
- * The last two need the debug kernel.
+ * The last two need the debug kernel, and the first two grr with ports=1.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -15,14 +15,12 @@
 
 #define DEBUG	"/sys/kernel/debug/"
 
-static const char *parameter;
-
 static int load(void)
 {
 	static int fd;
 
 	fd = fd ?: open("/lab/modules/uncore_pmu.ko", O_RDONLY);
-	return syscall(SYS_finit_module, fd, parameter, 0) ? -errno : 0;
+	return syscall(SYS_finit_module, fd, "", 0) ? -errno : 0;
 }
 
 static int unload(void)
@@ -39,11 +37,20 @@ static size_t nr_pmus(void)
 	return count;
 }
 
+/* One box in each space, with few events: the debug kernel is slow to make sysfs files. */
+static void keep_few_boxes(void)
+{
+	const struct lab_box *boxes;
+
+	for (int i = lab_boxes(&boxes); i--;)
+		if (boxes[i].unit >= 0 && !strstr("ubox b2cxl pciex16", boxes[i].type))
+			lab_say("unit %s word0=0 word1=0", boxes[i].name);
+}
+
 static bool counts(void)
 {
-	const struct lab_box *box = box_in(LAB_MSR, 0);
-	int fd = *parameter ? event_open(0, NO_GROUP, "uncore_sum_type_%d/config=%d/", box->unit, FIRST) :
-			      open_sum(box, NO_GROUP, FIRST);
+	const struct lab_box *box = &(struct lab_box){ .name = "uncore_ubox", .type = "ubox" };
+	int fd = open_sum(box, NO_GROUP, FIRST);
 	uint64_t sent = send_to(box, FIRST);
 	bool right = event_count(fd) == sent;
 
@@ -122,7 +129,7 @@ static void allocations(int stride)
 	}
 	fail_in("/proc/self", stride, all_pmus);
 
-	/* Each sysfs file takes a node and a name, which are the kernel's business. */
+	/* That took a sample. Now each one, but for the nodes of sysfs files. */
 	let_fail("", "1");
 	let_fail("kernfs", "0");
 	write_file(DEBUG "failslab/cache-filter", "Y");
@@ -149,7 +156,7 @@ int main(int argc, char **argv)
 	ksft_print_header();
 	if (!lab_present())
 		ksft_exit_skip("needs the lab\n");
-	parameter = argc > 3 ? argv[3] : "";
+	keep_few_boxes();
 	move_to_cpu(0);
 	unload();
 

@@ -24,7 +24,7 @@
 #define DIES		2
 #define BOXES		2	/* of a type, on a die */
 #define CODES		6
-#define HOTPLUG_ODDS	1500
+#define HOTPLUG_ODDS	500
 #define SUM		(-1)
 
 /* With no more codes than counters, all events fit by sharing. */

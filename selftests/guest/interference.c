@@ -35,7 +35,7 @@ static void harm(const struct lab_box *box, enum harm how)
 	if (how == REPROGRAM || how == STOP)
 		poke_counters(box, LAB_REG_CTL, how == STOP ? 0 : 0x400001);
 	else if (how == CLEAR || how == CLEAR_UNREAD || how == JUMP)
-		poke_counters(box, LAB_REG_CTR, how == JUMP ? 3ull << (box->width - 2) : 0);
+		poke_counters(box, LAB_REG_CTR, how == JUMP ? 15ull << (box->width - 4) : 0);
 	else if (how == FREEZE || how == FREEZE_DIE)
 		lab_freeze(how == FREEZE ? box->name : "global", box->die, true);
 	else

@@ -336,7 +336,7 @@ static noinline void fail_frozen(struct uncore_box *box, const char *fault)
 	list_for_each_entry(event, &box->die->events, node)
 		if (event->left_at > box->seen_running_at && uncore_event_covers(event, box))
 			event->failed = true;
-	uncore_failure_notify();
+	uncore_failure_notify(box->die);
 }
 
 static bool die_is_frozen(struct uncore_box *box, u64 now)

@@ -138,6 +138,7 @@ int uncore_dies_create(void)
 		xa_init(&die->boxes);
 		INIT_LIST_HEAD(&die->events);
 		uncore_poll_init(die);
+		uncore_failure_prepare(die);
 	}
 
 	error = cpuhp_setup_state(CPUHP_AP_PERF_X86_UNCORE_ONLINE, "perf/uncore_pmu:online",

@@ -51,9 +51,10 @@ static void update_count(struct uncore_event *event, u64 now, bool verify)
 		return;
 	}
 
-	if (!event->failed) {
+	/* Each stop is a chance to end it at once. */
+	if (!event->failed || event->phase == UNCORE_LEAVING) {
 		WRITE_ONCE(event->failed, true);
-		uncore_failure_notify();
+		uncore_failure_notify(event->die);
 	}
 	take_back_time(event);
 }
@@ -118,7 +119,7 @@ int uncore_event_add(struct perf_event *perf, int mode)
 	if (event->failed) {
 		/* It was enabled again. Under another PMU's leader, refusing is all there is to do. */
 		if (perf->group_leader->pmu == perf->pmu)
-			uncore_failure_notify();
+			uncore_failure_notify(event->die);
 		take_back_time(event);
 		error = -EIO;
 	} else if (event->phase == UNCORE_LEAVING && reuse_counters(event)) {

@@ -2,26 +2,24 @@
 /*
  * Ends events whose count can no longer be trusted, so that read() returns
  * nothing and perf prints <not counted>. Faults are found under locks where
- * nothing may sleep, wake or print, and a work item does the rest.
+ * nothing may sleep, wake or print. An interrupt then ends the events that are
+ * stopped, and a work item stops the others.
  */
-#include <linux/irq_work.h>
 #include <linux/suspend.h>
 #include <linux/workqueue.h>
 
 #include "uncore.h"
 
-static struct irq_work failure_irq_work;
-
-void uncore_failure_notify(void)
+void uncore_failure_notify(struct uncore_die *die)
 {
-	irq_work_queue(&failure_irq_work);
+	irq_work_queue(&die->failure_work);
 }
 
 static void note_fault(struct uncore_box *box, const char *fault)
 {
 	box->faults++;
 	box->unreported_fault = box->unreported_fault ?: fault;
-	uncore_failure_notify();
+	uncore_failure_notify(box->die);
 }
 
 void uncore_counter_fail(struct uncore_counter *counter, const char *fault)
@@ -48,26 +46,102 @@ bool uncore_event_switch_state(struct perf_event *perf, enum perf_event_state fr
 	return cmpxchg(&perf->state, from, to) == from;
 }
 
-/* Another PMU's leader can be freed at any time. */
-static bool leader_is_ours(struct perf_event *perf)
+/* NULL if the leader is another PMU's. That one can be freed at any time. */
+static struct uncore_event *leader_of(struct uncore_event *event)
 {
-	bool ours;
+	struct uncore_event *ours = NULL;
+	struct perf_event *leader;
 
 	rcu_read_lock();
-	ours = READ_ONCE(perf->group_leader)->pmu == perf->pmu;
+	leader = READ_ONCE(event->perf->group_leader);
+	if (leader->pmu == event->perf->pmu)
+		ours = leader->pmu_private;
 	rcu_read_unlock();
 	return ours;
 }
 
-static bool has_failed(struct uncore_event *event)
+static struct uncore_pmu *pmu_of(const struct uncore_event *event)
 {
-	unsigned long flags = uncore_lock(event->die);
+	return to_uncore_pmu(event->perf->pmu);
+}
+
+/*
+ * perf opens a name on each box PMU that has it, and prints the total of those
+ * that it can read as if it were whole. So a process's events that differ only
+ * in their box are parts of one figure.
+ */
+static bool same_figure(const struct uncore_event *a, const struct uncore_event *b)
+{
+	return a->pid == b->pid && uncore_requests_equal(a->encoding.requests, b->encoding.requests) &&
+	       pmu_of(a)->type == pmu_of(b)->type &&
+	       pmu_of(a)->id != UNCORE_ALL_BOXES && pmu_of(b)->id != UNCORE_ALL_BOXES;
+}
+
+static void fail_figure(struct uncore_event *event)
+{
+	struct uncore_event *other;
+
+	event->spread = true;
+	list_for_each_entry(other, &event->die->events, node) {
+		if (same_figure(event, other)) {
+			WRITE_ONCE(other->failed, true);
+			other->spread = true;
+		}
+	}
+}
+
+/* A group counts as one, so it fails as one. Returns whether others may have to follow. */
+static bool spread_failure(struct uncore_event *event)
+{
+	struct uncore_event *leader = leader_of(event) ?: event;
+	bool failed = event->failed || leader->failed;
 	unsigned int i;
 
-	for (i = 0; event->phase != UNCORE_IDLE && i < event->nr_counters; i++)
-		event->failed |= event->counters[i]->failed;
-	uncore_unlock(event->die, flags);
-	return event->failed;
+	for (i = 0; !failed && event->phase != UNCORE_IDLE && i < event->nr_counters; i++)
+		failed = event->counters[i]->failed;
+	if (!failed)
+		return false;
+
+	WRITE_ONCE(event->failed, true);
+	uncore_event_switch_state(event->perf, PERF_EVENT_STATE_OFF, PERF_EVENT_STATE_ERROR);
+	if (event->spread && leader->failed)
+		return false;
+	WRITE_ONCE(leader->failed, true);
+	if (!event->spread)
+		fail_figure(event);
+	return true;
+}
+
+/* Ends those that are disabled. It cannot sleep, and so has to leave the rest. */
+static void spread_failures(struct uncore_die *die)
+{
+	unsigned long flags = uncore_lock(die);
+	struct uncore_event *event;
+	bool again;
+
+	do {
+		again = false;
+		list_for_each_entry(event, &die->events, node)
+			again |= spread_failure(event);
+	} while (again);
+	uncore_unlock(die, flags);
+}
+
+/* perf drops a PMU that fails on any die, but a PMU may lack the die of the fault. */
+static void fail_on_other_dies(struct uncore_event *event)
+{
+	struct uncore_type *type = pmu_of(event)->type;
+	struct uncore_event *other;
+	struct uncore_die *die;
+
+	event->spread_to_dies = true;
+	if (uncore_list_boxes(event->die, type, UNCORE_ALL_BOXES, NULL) == type->nr_ids)
+		return;
+	uncore_for_each_die(die)
+		uncore_for_each_event(die, other)
+			if (same_figure(event, other) && !uncore_pmu_covers(pmu_of(other), event->die))
+				WRITE_ONCE(other->failed, true);
+	cond_resched();
 }
 
 /* The events mutex keeps the event from migrating, so its context stays the same. */
@@ -78,11 +152,9 @@ static void retire(struct uncore_event *event)
 	if (READ_ONCE(perf->state) <= PERF_EVENT_STATE_ERROR)
 		return;
 
-	if (leader_is_ours(perf)) {
+	if (leader_of(event)) {
 		perf_event_disable(perf);
-		mutex_lock(&perf->ctx->mutex);
 		uncore_event_switch_state(perf, PERF_EVENT_STATE_OFF, PERF_EVENT_STATE_ERROR);
-		mutex_unlock(&perf->ctx->mutex);
 	} else if (READ_ONCE(perf->state) == PERF_EVENT_STATE_ACTIVE) {
 		/* The group is read through its leader. With add refusing, its time stops. */
 		perf_event_disable(perf);
@@ -90,69 +162,24 @@ static void retire(struct uncore_event *event)
 	}
 }
 
-/*
- * perf opens a name on each box PMU that has it, and prints the total of those
- * that it can read as if it were whole. So a process's events that differ only
- * in their box are parts of one figure.
- */
-static bool same_figure(struct uncore_event *a, struct uncore_event *b)
-{
-	struct uncore_pmu *of_a = to_uncore_pmu(a->perf->pmu), *of_b = to_uncore_pmu(b->perf->pmu);
-
-	return a->pid == b->pid && of_a != of_b && of_a->type == of_b->type &&
-	       of_a->id != UNCORE_ALL_BOXES && of_b->id != UNCORE_ALL_BOXES &&
-	       uncore_requests_equal(a->encoding.requests, b->encoding.requests);
-}
-
-/* A group counts as one, so it fails as one. */
-static bool same_group(struct uncore_event *a, struct uncore_event *b)
-{
-	return READ_ONCE(a->perf->group_leader) == READ_ONCE(b->perf->group_leader);
-}
-
-static void spread_failure(struct uncore_event *event)
-{
-	struct uncore_event *other;
-	struct uncore_die *die;
-
-	event->spread = true;
-	uncore_for_each_die(die) {
-		uncore_for_each_event(die, other) {
-			if (other->failed)
-				continue;
-			/* perf drops a PMU that fails on any die, but some PMUs lack that die. */
-			if (same_group(event, other) ||
-			    (same_figure(event, other) &&
-			     (die == event->die ||
-			      !uncore_pmu_covers(to_uncore_pmu(other->perf->pmu), event->die))))
-				WRITE_ONCE(other->failed, true);
-		}
-	}
-	cond_resched();
-}
-
 static void retire_failed(void)
 {
 	struct uncore_event *event;
 	struct uncore_die *die;
-	bool again;
 
-	do {
-		again = false;
-		uncore_for_each_die(die) {
-			uncore_for_each_event(die, event) {
-				if (event->spread || !has_failed(event))
-					continue;
-				spread_failure(event);
-				again = true;
-			}
-		}
-	} while (again);
+	uncore_for_each_die(die) {
+		spread_failures(die);
+		uncore_for_each_event(die, event)
+			if (event->failed && !event->spread_to_dies)
+				fail_on_other_dies(event);
+	}
 
-	uncore_for_each_die(die)
+	uncore_for_each_die(die) {
+		spread_failures(die);
 		uncore_for_each_event(die, event)
 			if (event->failed && uncore_is_installed(event))
 				retire(event);
+	}
 }
 
 /* Fails the events that @cpu serves, or all of the die's if @cpu is -1. */
@@ -202,10 +229,20 @@ static void handle_failures(struct work_struct *work)
 
 static DECLARE_WORK(failure_work, handle_failures);
 
-/* At high priority it usually comes before the read that follows a stop. */
-static void queue_failure_work(struct irq_work *work)
+/* This comes before the call that stopped an event returns, and so before the last read. */
+static void failure_interrupt(struct irq_work *work)
 {
+	spread_failures(container_of(work, struct uncore_die, failure_work));
 	queue_work(system_highpri_wq, &failure_work);
+}
+
+void uncore_failure_prepare(struct uncore_die *die)
+{
+#ifdef IRQ_WORK_INIT_HARD
+	die->failure_work = IRQ_WORK_INIT_HARD(failure_interrupt);
+#else
+	init_irq_work(&die->failure_work, failure_interrupt);
+#endif
 }
 
 /* Sleep may reset the boxes, and nothing polls them meanwhile. */
@@ -263,7 +300,6 @@ int uncore_failure_init(void)
 {
 	int error;
 
-	init_irq_work(&failure_irq_work, queue_failure_work);
 	error = register_pm_notifier(&power_notifier);
 	if (error)
 		return error;
@@ -275,8 +311,11 @@ int uncore_failure_init(void)
 
 void uncore_failure_exit(void)
 {
+	struct uncore_die *die;
+
 	bus_unregister_notifier(&pci_bus_type, &pci_notifier);
 	unregister_pm_notifier(&power_notifier);
-	irq_work_sync(&failure_irq_work);
+	uncore_for_each_die(die)
+		irq_work_sync(&die->failure_work);
 	cancel_work_sync(&failure_work);
 }

@@ -10,6 +10,7 @@
 #define UNCORE_H
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/perf_event.h>
 #include <linux/xarray.h>
 
@@ -125,6 +126,7 @@ struct uncore_die {
 	struct xarray boxes;		/* by uncore_box_key() */
 	struct list_head events;	/* see uncore_events_mutex */
 
+	struct irq_work failure_work;
 	struct hrtimer timer;
 	struct list_head polled;	/* the counting boxes, soonest due first */
 
@@ -163,7 +165,7 @@ struct uncore_event {
 	struct uncore_encoding encoding;
 	enum uncore_phase phase;
 	bool failed;
-	bool spread;			/* its failure has reached the events that go with it */
+	bool spread, spread_to_dies;	/* its failure has reached the events that go with it */
 	bool parked;			/* disabled, and on its way to another CPU */
 	u64 baseline;			/* the sum of its counters when it was last updated */
 	u64 left_at;			/* when it last stopped counting */
@@ -358,7 +360,8 @@ void uncore_pmu_enable(struct pmu *pmu);
 /* failure.c */
 void uncore_counter_fail(struct uncore_counter *counter, const char *fault);
 void uncore_box_fail(struct uncore_box *box, const char *fault);
-void uncore_failure_notify(void);
+void uncore_failure_prepare(struct uncore_die *die);
+void uncore_failure_notify(struct uncore_die *die);
 void uncore_fail_events(struct uncore_die *die, int cpu, const char *why);
 bool uncore_event_switch_state(struct perf_event *perf, enum perf_event_state from,
 			       enum perf_event_state to);

@@ -69,6 +69,9 @@ another_agent() {
 		check_match "$event is not counted after one box was reprogrammed" \
 			'^(<not counted> ?)+$' "$(shown "$event" sh -c "$TRAFFIC; $REPROGRAM")"
 	done
+	check_match "nor are events that took turns on a frozen box" '^(<not counted> ?){5}$' \
+		"$(shown "$(seq 112 116 | sed 's|.*|uncore_cbox/event=&/|' | xargs | tr ' ' ,)" \
+			sh -c 'usleep 50000; labctl freeze uncore_cbox_3 die=1; usleep 9000')"
 	check_equal "a frozen box ends its event and no other" '<not counted> 2256' \
 		"$(shown $READS,uncore_ha/event=0x70/ sh -c \
 			'labctl freeze uncore_imc_0 die=0; labctl inject ha 0x70 1000')"
@@ -78,6 +81,9 @@ another_agent() {
 	check_match "it is logged" 'uncore_imc_1 die 1: a control register changed' "$(logged)"
 	check_match "and kept" 'uncore_imc_0 die 0: the box was frozen' "$(cat $STATUS/faults)"
 	check_match "and tallied" 'die1 bad_reads=0 faults=5' "$(cat $PMUS/uncore_imc_1/tallies)"
+	shown $READS,$READS.sum -I 1000 sh -c "$TRAFFIC; sleep 1.5; $TRAFFIC
+		labctl poke uncore_imc_1 ctr0 0 die=1; sleep 2" >/dev/null
+	cat /tmp/stat
 	check "the next run counts" counts $READS imc 0x304
 
 	check_equal "a changed filter is noticed" '<not counted>' \

@@ -3,7 +3,7 @@
  * Hardware breaks, or another agent takes it, while an event counts. Needs a
  * machine with two dies; a kind of box that it lacks is skipped.
  */
-#include <sys/ioctl.h>
+#include <sched.h>
 #include <sys/klog.h>
 
 #include "kselftest_harness.h"
@@ -83,7 +83,6 @@ static void suffer(struct __test_metadata *_metadata, const struct lab_box *box,
 	int elsewhere = event_open(0, NO_GROUP, "%s/config=%d/", box->name, FIRST);
 	long faults = tally(box, "faults");
 	uint64_t sent = send_to(box, FIRST);
-	struct reading after;
 
 	ASSERT_GE(victim, 0);
 	if (how != CLEAR_UNREAD)
@@ -91,12 +90,16 @@ static void suffer(struct __test_metadata *_metadata, const struct lab_box *box,
 	harm(box, how);
 	usleep(stops ? 2000 : PERIOD_US);
 
-	/* Until the event is ended, it must not claim the time in which it was harmed. */
-	if (stops && !event_disable(victim) && !event_read(victim, &after))
-		EXPECT_LT(after.running + 2000000, after.enabled);
-	let_failures_land();
+	/* On the serving CPU, as perf is, and with no chance for a work item to run. */
+	if (stops) {
+		move_to_cpu(box->cpu);
+		sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 });
+		event_disable(victim);
+	}
 	EXPECT_EQ(-ENODATA, event_count(victim))
 		TH_LOG("%s, %s, %s", harm_names[how], on_sum ? "sum" : "box", stops ? "stop" : "poll");
+	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){});
+	move_to_cpu(0);
 	EXPECT_EQ(faults + 1, tally(box, "faults"));
 	EXPECT_EQ(0, event_count(elsewhere));
 	close(victim);

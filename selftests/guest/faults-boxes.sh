@@ -81,9 +81,13 @@ another_agent() {
 	check_match "it is logged" 'uncore_imc_1 die 1: a control register changed' "$(logged)"
 	check_match "and kept" 'uncore_imc_0 die 0: the box was frozen' "$(cat $STATUS/faults)"
 	check_match "and tallied" 'die1 bad_reads=0 faults=5' "$(cat $PMUS/uncore_imc_1/tallies)"
-	shown $READS,$READS.sum -I 1000 sh -c "$TRAFFIC; sleep 1.5; $TRAFFIC
-		labctl poke uncore_imc_1 ctr0 0 die=1; sleep 2" >/dev/null
-	cat /tmp/stat
+	check_equal "a cleared counter is not counted" '<not counted>' \
+		"$(shown $READS sh -c "$TRAFFIC; labctl poke uncore_imc_1 ctr0 0 die=1; $TRAFFIC")"
+	shown $READS.sum -I 1000 sh -c "$TRAFFIC; sleep 1.5; $TRAFFIC
+		labctl poke uncore_imc_1 ctr0 0 die=1; sleep 1" >/dev/null
+	check_match "the interval that finds it has no spike, and does not claim to be whole" \
+		'^9036 100 4006 (49|50) <not counted>' \
+		"$(awk -F, '/,/ { print $2, int($6) }' /tmp/stat | xargs)"
 	check "the next run counts" counts $READS imc 0x304
 
 	check_equal "a changed filter is noticed" '<not counted>' \

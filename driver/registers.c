@@ -70,6 +70,11 @@ static noinline int read_split(const struct uncore_io *io, int offset, u64 previ
 			break;
 		if (upper_32_bits(*value) == before)
 			return 0;
+		/* No carry gets there, and the caller tallies such readings. */
+		if (upper_32_bits(*value) == U32_MAX) {
+			*value = U64_MAX;
+			return 0;
+		}
 		before = upper_32_bits(*value);
 	}
 	return -EIO;

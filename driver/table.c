@@ -33,9 +33,16 @@ static int table_bar(struct pci_dev *pci)
 }
 
 /* A CPU that is not described may keep its table in any Intel function. */
-#define for_each_table_function(pci) \
-	uncore_for_each_function(pci, uncore_machine.generic ? PCI_ANY_ID : TABLE_DEVICE) \
-		if (table_bar(pci) < 0) {} else
+static struct pci_dev *next_table_function(struct pci_dev *pci)
+{
+	do {
+		pci = pci_get_device(PCI_VENDOR_ID_INTEL,
+				     uncore_machine.generic ? PCI_ANY_ID : TABLE_DEVICE, pci);
+	} while (pci && table_bar(pci) < 0);
+	return pci;
+}
+
+#define for_each_table_function(pci)	for (pci = NULL; (pci = next_table_function(pci));)
 
 static u32 address_of(struct pci_dev *pci)
 {

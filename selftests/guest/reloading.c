@@ -58,7 +58,7 @@ static bool counts(void)
 	return right;
 }
 
-static void rounds(int count)
+static void reload_often(int count)
 {
 	int done = 0;
 
@@ -161,7 +161,7 @@ int main(int argc, char **argv)
 	unload();
 
 	if (argc > 2 && !strcmp(argv[1], "rounds"))
-		rounds(atoi(argv[2]));
+		reload_often(atoi(argv[2]));
 	else if (argc > 2 && !strcmp(argv[1], "allocations"))
 		allocations(atoi(argv[2]));
 	else if (argc > 1 && !strcmp(argv[1], "leaks"))

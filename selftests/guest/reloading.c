@@ -95,13 +95,12 @@ static void fail_in(const char *task, int stride, size_t all_pmus)
 			 pmu_text("%s/comm", task), nth - stride - 1, stride, refused);
 }
 
-/* For the caches whose names begin with @prefix. */
-static void let_fail(const char *prefix, const char *setting)
+static void let_fail(const char *caches, const char *setting)
 {
 	char pattern[64];
 	glob_t found;
 
-	sprintf(pattern, "/sys/kernel/slab/%s*/failslab", prefix);
+	sprintf(pattern, "/sys/kernel/slab/%s/failslab", caches);
 	glob(pattern, 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		write_file(found.gl_pathv[i], setting);
@@ -129,9 +128,11 @@ static void allocations(int stride)
 	}
 	fail_in("/proc/self", stride, all_pmus);
 
-	/* That took a sample. Now each one, but for the nodes of sysfs files. */
-	let_fail("", "1");
-	let_fail("kernfs", "0");
+	/* That took a sample. Now each one, but for the nodes and names of sysfs files. */
+	let_fail("*", "1");
+	let_fail("kernfs*", "0");
+	let_fail("kmalloc-8", "0");
+	let_fail("kmalloc-16", "0");
 	write_file(DEBUG "failslab/cache-filter", "Y");
 	fail_in("/proc/self", 1, all_pmus);
 }

@@ -101,6 +101,10 @@ echo "$usual_rate" >$rate
 perf stat -C 1 -e ibs_nb/remote/ -o stat sh -c '! rmmod ibs_nb 2>/dev/null'
 check "stays loaded while an event is open" test -e $DEVICES/ibs_nb
 
+online=/sys/devices/system/cpu/cpu2/online
+check_match "a total that a returning CPU is missing from is not counted" '^<not counted>' \
+	"$(perf stat -a -x, -e ibs_nb/remote/ sh -c "echo 0 >$online; echo 1 >$online" 2>&1)"
+
 for bad in 0 100 500001 2147483648 many; do
 	! echo $bad 2>/dev/null >/sys/module/ibs_nb/parameters/period
 	tap_result $? "period=$bad is refused"

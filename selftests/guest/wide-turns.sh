@@ -13,8 +13,8 @@ labctl flow cha 0x0135 1000000000 even >/dev/null
 result=$(perf stat -a -x ';' -e "{$(group 0x35 2 3 4)},{$(group 5 6 7 8)}" sleep 1 2>&1 | head -n 1)
 tap_note "$result"
 
-# Each box counts one a nanosecond. perf gives the scaled count, running time and its share.
-check "the scaled count is within 0.2%" awk -v boxes="$(labctl boxes cha | wc -l)" -v line="$result" '
+# Each box counts one a nanosecond. perf gives the scaled count, all dies' running time, and its share.
+check "the scaled count is within 0.2%" awk -v boxes="$(labctl boxes cha die=0 | wc -l)" -v line="$result" '
 	BEGIN {
 		split(line, field, ";")
 		error = field[1] * field[5] / 100 / field[4] / boxes - 1

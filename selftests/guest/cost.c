@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -30,8 +31,8 @@ static const char usage[] =
 
 enum phase { OPEN, ENABLE, WAIT, SAMPLE, DISABLE, CLOSE, PHASES };
 
-struct cost {
-	uint64_t accesses, reads, instructions, ipis, irq_off_accesses, irq_off_instructions;
+enum figure {
+	ACCESSES, READS, INSTRUCTIONS, IPIS, IRQ_OFF_ACCESSES, IRQ_OFF_INSTRUCTIONS, FIGURES
 };
 
 static struct {
@@ -103,7 +104,7 @@ static void run_phase(enum phase phase)
 	}
 }
 
-static struct cost measure(enum phase phase)
+static void measure(enum phase phase, uint64_t least[FIGURES])
 {
 	static struct lab_tally tally;
 
@@ -111,48 +112,39 @@ static struct cost measure(enum phase phase)
 		errx(1, "only the lab can tally costs");
 	run_phase(phase);
 	lab_tally(&tally);
-	return (struct cost){
-		tally.reads + tally.writes, tally.reads, tally.instructions, tally.call_ipis,
-		tally.irq_off_accesses, tally.irq_off_instructions,
+
+	least[ACCESSES] = MIN(least[ACCESSES], tally.reads + tally.writes);
+	least[READS] = MIN(least[READS], tally.reads);
+	least[INSTRUCTIONS] = MIN(least[INSTRUCTIONS], tally.instructions);
+	least[IPIS] = MIN(least[IPIS], tally.call_ipis);
+	least[IRQ_OFF_ACCESSES] = MIN(least[IRQ_OFF_ACCESSES], tally.irq_off_accesses);
+	least[IRQ_OFF_INSTRUCTIONS] = MIN(least[IRQ_OFF_INSTRUCTIONS], tally.irq_off_instructions);
+}
+
+static void print(const char *phase, const uint64_t cost[FIGURES])
+{
+	static const char *const names[] = { "accesses", "reads", "instructions", "ipis" };
+
+	for (enum figure figure = ACCESSES; figure <= IPIS; figure++)
+		printf("%s.%s %lu\n", phase, names[figure], cost[figure]);
+}
+
+static void report(uint64_t least[PHASES][FIGURES])
+{
+	static const char *const names[] = {
+		"open", "enable", "wait", "sample", "disable", "close",
 	};
-}
-
-#define KEEP(how, into, from, field) \
-	((into)->field = (from)->field how (into)->field ? (from)->field : (into)->field)
-
-static void keep_least(struct cost *least, const struct cost *cost)
-{
-	KEEP(<, least, cost, accesses);
-	KEEP(<, least, cost, reads);
-	KEEP(<, least, cost, instructions);
-	KEEP(<, least, cost, ipis);
-	KEEP(<, least, cost, irq_off_accesses);
-	KEEP(<, least, cost, irq_off_instructions);
-}
-
-static void print(const char *phase, const struct cost *cost)
-{
-	printf("%s.accesses %lu\n%s.reads %lu\n%s.instructions %lu\n%s.ipis %lu\n", phase,
-	       cost->accesses, phase, cost->reads, phase, cost->instructions, phase, cost->ipis);
-}
-
-static void report(const struct cost *least)
-{
-	static const char *const names[] = { "open", "enable", "wait", "sample", "disable", "close" };
-	struct cost all = {};
+	uint64_t all[FIGURES] = {};
 
 	for (enum phase phase = OPEN; phase < PHASES; phase++) {
-		print(names[phase], &least[phase]);
-		all.accesses += least[phase].accesses;
-		all.reads += least[phase].reads;
-		all.instructions += least[phase].instructions;
-		all.ipis += least[phase].ipis;
-		KEEP(>, &all, &least[phase], irq_off_accesses);
-		KEEP(>, &all, &least[phase], irq_off_instructions);
+		print(names[phase], least[phase]);
+		for (enum figure figure = ACCESSES; figure < FIGURES; figure++)
+			all[figure] = figure <= IPIS ? all[figure] + least[phase][figure] :
+						       MAX(all[figure], least[phase][figure]);
 	}
-	print("all", &all);
+	print("all", all);
 	printf("all.descriptors %d\nirq_off.accesses %lu\nirq_off.instructions %lu\n", nr_fds,
-	       all.irq_off_accesses, all.irq_off_instructions);
+	       all[IRQ_OFF_ACCESSES], all[IRQ_OFF_INSTRUCTIONS]);
 }
 
 static void pin(int cpu)
@@ -167,7 +159,7 @@ static void pin(int cpu)
 
 int main(int argc, char **argv)
 {
-	struct cost least[PHASES];
+	uint64_t least[PHASES][FIGURES];
 	int option, home = 0;
 
 	while ((option = getopt(argc, argv, "gsc:p:w:")) != -1) {
@@ -195,11 +187,8 @@ int main(int argc, char **argv)
 
 	memset(least, 0xff, sizeof(least));
 	for (int run = 0; run < RUNS; run++) {
-		for (enum phase phase = OPEN; phase < PHASES; phase++) {
-			struct cost cost = measure(phase);
-
-			keep_least(&least[phase], &cost);
-		}
+		for (enum phase phase = OPEN; phase < PHASES; phase++)
+			measure(phase, least[phase]);
 		/* What closing defers must not be charged to the next run. */
 		usleep(100000);
 	}

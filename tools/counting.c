@@ -195,7 +195,8 @@ static bool wants_boxes(const struct metrics *metrics, const struct pmus *pmus,
 
 	for (size_t m = 0; m < metrics->nr && counter.pmu != pmu; m++)
 		for_each_operand(operand, metrics->list[m])
-			if (operand->use == USE_SOURCE_COUNT && counter.pmu != pmu)
+			if ((operand->use == USE_SOURCE_COUNT || operand->use == USE_AGGR_NR) &&
+			    counter.pmu != pmu)
 				free(pmus_resolve(pmus, &operand->event, &counter));
 	return counter.pmu == pmu;
 }
@@ -257,9 +258,6 @@ void counting_stop(struct counting *counting)
 	for (size_t i = 0; i < counting->nr_instances; i++)
 		if (counting->instances[i].nr_open)
 			ioctl(counting->instances[i].descriptors[0], PERF_EVENT_IOC_DISABLE, 0);
-	counting->stopped = now();
-	/* Until the driver's worker has run, a failed event looks like one without a counter. */
-	usleep(10000);
 }
 
 /* The kernel never revives a failed event, but a new one may work: after a suspend, say. */
@@ -331,7 +329,7 @@ void counting_read(struct counting *counting)
 	struct sample *sample = &counting->sample;
 	struct count *totals = sample->scopes[sample->nr_scopes - 1].counts;
 	size_t nr_slots = counting->plan.nr_slots;
-	double time = (counting->stopped ?: now()) - counting->started;
+	double time = now() - counting->started;
 
 	for (size_t s = 0; s < sample->nr_scopes; s++) {
 		memset(sample->scopes[s].counts, 0, nr_slots * sizeof(*totals));

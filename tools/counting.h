@@ -28,7 +28,6 @@ struct counting {
 	size_t nr_instances;
 	struct sample sample;
 	double started;
-	double stopped;
 	bool lacks_die;
 	bool failed;			/* a group was refused, or stopped */
 	bool quiet;			/* about it */

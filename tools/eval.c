@@ -138,6 +138,11 @@ static json_t *add_cell(struct evaluation *evaluation, const struct reading *rea
 	return number;
 }
 
+static double all_dies(void)
+{
+	return setting("SOCKET_COUNT") * fmax(setting("DIES_PER_SOCKET"), 1);
+}
+
 static void take_reading(struct evaluation *evaluation, const struct reading *reading)
 {
 	const struct lines *lines = &evaluation->saved.lines;
@@ -178,7 +183,7 @@ static void take_reading(struct evaluation *evaluation, const struct reading *re
 		.counted = reading->counted,
 		.seconds = reading->seconds,
 		.parts = 1,
-		.dies = *cell->place ? 1 : setting("SOCKET_COUNT"),
+		.dies = *cell->place ? reading->cpus : all_dies(),
 		.state = isnan(reading->value) ? VALUE_NOT_COUNTED : VALUE_OK,
 	};
 	cell->count.boxes = cell->event.box == EVERY_BOX ? NAN : cell->count.dies;

@@ -218,7 +218,9 @@ static struct value event_value(const struct operand *operand, const struct metr
 		return sockets;
 	if (operand->use == USE_SOURCE_COUNT)
 		return known(count->boxes / sockets.number, "source_count");
-	if (operand->use == USE_AGGR_NR || (operand->event.one_unit && isnan(count->dies)))
+	if (operand->use == USE_AGGR_NR)
+		return known(count->boxes, "source_count");
+	if (operand->event.one_unit && isnan(count->dies))
 		return known(count->dies, fact_names[SOCKETS]);
 
 	value.number = operand->use == USE_SCALED ? count->scaled : count->raw;

@@ -125,11 +125,10 @@ static enum saved_line read_fields(struct saved *saved, struct reading *reading,
 	next += !isnan(reading->time);
 	if (next < value && set_place(reading, "", row->fields[next])) {
 		next++;
-		/* A place where the event has no CPU. */
-		if (next < value && *reading->place != 'C' && !strcmp(row->fields[next++], "0"))
-			return SAVED_OTHER;
+		if (next < value && *reading->place != 'C')
+			reading->cpus = number_of(row->fields[next++]);
 	}
-	if (next != value)
+	if (next != value || isnan(reading->cpus))
 		return bad(saved, "expected only a time and a place before the count", line);
 
 	reading->unit = row->fields[value + 1];
@@ -186,7 +185,7 @@ static enum saved_line read_object(struct saved *saved, struct reading *reading,
 {
 	static const char *const places[] = { "socket", "die", "cluster", "cache", "core", "node",
 					      "cpu", "thread", "cgroup" };
-	json_t *object = json_loads(line, JSON_DECODE_INT_AS_REAL, NULL), *value;
+	json_t *object = json_loads(line, JSON_DECODE_INT_AS_REAL, NULL), *value, *cpus;
 	char *metric = strstr(line, ", \"metric-"), number[32];
 	json_error_t error;
 
@@ -206,10 +205,9 @@ static enum saved_line read_object(struct saved *saved, struct reading *reading,
 		return SAVED_OTHER;
 	if (!value || !reading->event)
 		return bad(saved, "expected an event and a counter-value", line);
-	if (!json_to_number(json_object_get(object, "counters") ?:
-			    json_object_get(object, "aggregate-number")))
-		return SAVED_OTHER;
 
+	cpus = json_object_get(object, "counters") ?: json_object_get(object, "aggregate-number");
+	reading->cpus = cpus ? json_to_number(cpus) : 1;
 	reading->unit = json_string_value(json_object_get(object, "unit")) ?: "";
 	reading->time = json_to_number(json_object_get(object, "interval"));
 	if (isnan(reading->time) && json_object_get(object, "interval"))
@@ -236,7 +234,7 @@ enum saved_line saved_next(struct saved *saved, struct reading *reading)
 
 		json_decref(saved->object);
 		saved->object = NULL;
-		*reading = (struct reading){ .time = NAN };
+		*reading = (struct reading){ .time = NAN, .cpus = 1 };
 		line += strspn(line, " ");
 		if (starts_with(line, "# started on"))
 			return SAVED_NEW_RUN;
@@ -244,7 +242,8 @@ enum saved_line saved_next(struct saved *saved, struct reading *reading)
 			continue;
 		kind = *line == '{' ? read_object(saved, reading, line) :
 				      read_separated(saved, reading, line);
-		if (kind == SAVED_READING)
+		/* perf also prints places where the event has no CPU. */
+		if (kind == SAVED_READING && (reading->cpus || !isnan(reading->value)))
 			return kind;
 	}
 	if (saved->nr_bad > MAX_COMPLAINTS)

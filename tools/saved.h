@@ -12,6 +12,7 @@ struct reading {
 	char place[32];		/* "S0", "S0-D1", "CPU3", "N0", or empty */
 	const char *event;
 	const char *unit;
+	double cpus;		/* that were added up: one a die, for a single box */
 	double value;		/* NaN if it was not counted */
 	double counted;		/* share of the time */
 	double seconds;		/* enabled, on all its CPUs and boxes together */

@@ -159,6 +159,25 @@ static void explain_absence(const struct metrics *metrics, const char *word,
 	free(why);
 }
 
+/* Shipped metrics are many platforms', but a user expects those of a file to count. */
+static void mention_left_out(const struct metrics *metrics, const char *word, json_t *settled)
+{
+	const char *first = NULL;
+	size_t nr = 0;
+
+	for (size_t i = 0; i < metrics->nr && !metrics->list[i]->shipped; i++) {
+		const struct metric *metric = metrics->list[i];
+		char *name = lower_case(need(strdup(metric->name)));
+
+		if (is_meant(metrics, metric, word) && !json_object_get(settled, name) && !nr++)
+			first = metric->name;
+		free(name);
+	}
+	if (nr)
+		warnx("left out for lack of events: %zu of '%s', such as %s; -M NAME says why", nr,
+		      word, first);
+}
+
 bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const char *names,
 		    const struct source *source)
 {
@@ -189,6 +208,8 @@ bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const
 			      broken == 1 ? "" : "s");
 		if (!found)
 			explain_absence(metrics, word, source);
+		else
+			mention_left_out(metrics, word, settled);
 		complete &= found && !broken;
 	}
 	json_decref(settled);

@@ -11,24 +11,31 @@ EVENTS='{uncore_cha/event=0x36,umask=0xc817fe01/,uncore_cha/event=0x35,umask=0xc
 
 ours() {
 	uncorectl stat -M llc_miss_latency -I 100 -n "$1" --csv -o /tmp/samples
-	[ "$(grep -c ',total,.*,ok,' /tmp/samples)" = "$1" ]
 }
 
 in_tree() {
 	perf stat -a --per-socket -x, -I 100 --interval-count "$1" -e "$EVENTS" -o /tmp/samples
-	[ "$(grep -c ',S1,.*event=0x36.*,100.00' /tmp/samples)" = "$1" ]
+}
+
+idle() {
+	usleep $(($1 * 100000))
+}
+
+# Whether the last run took its samples.
+counted() {
+	[ "$(grep -c "$1" /tmp/samples)" = $FEW ] || { cat /tmp/samples; exit 1; }
 }
 
 # The least of three runs.
 instructions() {
 	for _ in 1 2 3; do
 		labctl reset
-		"$@" || { echo "$1 did not count" >&2; kill $$; }
+		"$@"
 		labctl tally instructions
 	done | sort -n | head -n 1
 }
 
-# The difference of two runs leaves out start-up. The idle machine's own work stays in.
+# The difference of two runs leaves out start-up.
 per_sample() {
 	echo $((($(instructions "$1" $MANY) - $(instructions "$1" $FEW)) / (MANY - FEW)))
 }
@@ -37,10 +44,15 @@ for traffic in 0xc817fe00000136 0xc817fe00000135 0x1; do
 	labctl flow cha $traffic 1000000 >/dev/null
 done
 lab-driver ours
-of_ours=$(per_sample ours)
+# What the machine does in the same time by itself belongs to neither.
+of_idle=$(per_sample idle)
+of_ours=$(($(per_sample ours) - of_idle))
+counted ',total,.*,ok,'
 lab-driver in-tree
-of_in_tree=$(per_sample in_tree)
+of_in_tree=$(($(per_sample in_tree) - of_idle))
+counted ',S1,.*event=0x36.*,100.00'
 
+echo "idle.instructions $of_idle"
 echo "uncorectl.instructions $of_ours"
 echo "perf.instructions $of_in_tree"
 awk -v ours="$of_ours" -v perf="$of_in_tree" 'BEGIN { printf "ratio %.1f\n", perf / ours }'

@@ -54,8 +54,10 @@ perf stat -a --per-socket -x, -o saved.csv -e duration_time \
 uncorectl eval --csv -p "$platform" saved.csv >theirs.csv
 uncorectl stat --csv -M all sleep 1 >ours.csv
 while read -r name _; do
+	# This one is a difference, of counts that perf takes at different times.
+	[ "$name" = dram_page_empty_rate ] && tolerance=6 || tolerance=$TOLERANCE
 	check "$name" near "$(cell "$name" total 4 <theirs.csv | grep -vx 0)" \
-		"$(cell "$name" total 4 <ours.csv)" $TOLERANCE
+		"$(cell "$name" total 4 <ours.csv)" "$tolerance"
 done <shipped
 
 # perf may print its metric with just one decimal.
@@ -67,14 +69,6 @@ differs() {
 	[ "$1" ] && ! near_perf "$@"
 }
 
-# Where perf's translation of Intel's formula loses a filter: see Documentation/uncorectl.rst.
-perf_loses_filter() {
-	case $platform:$1 in
-	skx:llc_data_read_* | skx:numa_reads_* | hsx:io_bandwidth_write | bdx:io_bandwidth_write) ;;
-	*) false ;;
-	esac
-}
-
 # Writes of a core, which only the thread filter tells from a device's.
 case $platform in
 hsx | bdx) flow cbox 0x135 5000000 exact attr0=$((0x1c8 << 52 | 1)) ;;
@@ -84,7 +78,9 @@ esac
 while [ $# -ge 2 ]; do
 	sed -n 's/.*"MetricName": "\(.*\)".*/\1/p' "$1" >in_file
 	countable -f "$1" metrics | grep ' .*unc_' | cut -d' ' -f1 | grep -xFf in_file >names
-	grep -xFf known names >common
+	# The driver refuses perf's own formulas for these, whose filter is in the wrong bits.
+	grep -xFf known names | sed "s/^/$platform:/" |
+		grep -Ev '^skx:(llc_data_read|numa_reads)_' | cut -d: -f2 >common
 	feed -f "$1" -M "$(xargs <names | tr ' ' ,)"
 	uncorectl stat --csv -f "$1" -M "$(xargs <names | tr ' ' ,)" sleep 1 >ours.csv 2>warnings
 	check_equal "the uncore metrics of ${1##*/} have values" "$2" \
@@ -94,7 +90,8 @@ while [ $# -ge 2 ]; do
 	check 'perf has some of them' test -s common
 	while read -r name; do
 		theirs=$(sed -n "s/.*-value\" : \"*\([0-9.]*\)\"*, \"metric-unit\" : \"\(.* \)*$name\".*/\1/p" perf.json)
-		if grep -q '"Formula"' "$1" && perf_loses_filter "$name"; then
+		# perf's translation of this one loses the thread filter.
+		if [ "$name" = io_bandwidth_write ] && grep -q ':tid=' "$1"; then
 			check "$name is not perf's unfiltered value" differs "$theirs" \
 				"$(cell "$name" total 4 <ours.csv)"
 			continue

@@ -128,6 +128,8 @@ S0-D1,1,4,,uncore_cha_0/clock/,9,100.00,,
 S1-D0,1,9,,uncore_cha_0/clock/,9,100.00,,
 S1-D0,1,70,,uncore_cha_1/clock/,9,100.00,,
 END
+saved 'also where perf has added the dies' 'S0=3 total=3 exit 0' 'clock:one_unit' \
+	<<<'S0,2,6,,uncore_cha_0/clock/,9,100.00,,'
 saved 'boxes add up, and are counted' 'S0=4 total=4 exit 0' 'x / source_count(x)' <<'END'
 S0,1,3,,x [uncore_imc_0],9,100.00,,
 S0,1,5,,x [uncore_imc_1],9,100.00,,
@@ -223,6 +225,8 @@ refused 'a misspelt pattern' 1 'did you mean unc_m_cas_count.rd' list -p skx unc
 refused 'a misspelt constant' 2 'did you mean SOCKET_COUNT' eval -s SOKET_COUNT=2
 refused 'a misspelt event' 1 'did you mean unc_m_cas_count.rd' eval -f m.json \
 	<(echo '1,,UNC_M_CAS_COUNT.RD,9,100.00,,')
+refused 'metrics without their events are mentioned' 0 'lack of events: 1 .*such as y' \
+	eval -f <(printf 'Formula Name,Formula\nx,a\ny,c\n') abc.csv
 refused 'a bad interval' 2 'whole number' stat -I 1.5
 refused "perf's table is not for eval" 1 'perf stat -x' eval <(echo '  1,234  x')
 refused 'broken JSON' 1 ':2: ' eval -f <(printf '[{\n"a" 1}]') abc.csv

@@ -67,7 +67,8 @@ sweep() {
 			sed -n 's/^awk //p' cases.txt
 		} >expected.awk
 		total=$((total + $(sed -n 's/^saved //p' cases.txt |
-			uncorectl eval --csv -f "$file" -s CHAS_PER_SOCKET=7 -s CORES_PER_SOCKET=5 |
+			uncorectl eval --csv -f "$file" -s CHAS_PER_SOCKET=7 -s CORES_PER_SOCKET=5 \
+			2>/dev/null |
 			agreeing)))
 	done
 	echo "$total"

@@ -73,13 +73,13 @@ measure 'sleep 0.5' -e "$events"
 for flow in $flows; do
 	labctl stop "$flow" >/dev/null
 done
+# Starting the shell and sleep makes it a little over half a second.
 # shellcheck disable=SC2016
 check "five events on four counters run 80% of the time, and scale to their rates" \
-	awk -F ';' -v channels="$channels" -v dies="$(labctl boxes pcu | wc -l)" '/;/ {
+	awk -F ';' -v channels="$channels" '/;/ {
 		print
-		seconds = $4 / 1e9 / dies / ($5 / 100)
-		ratio = $1 / seconds / (++n * 1e6 * channels)
-		if ($5 < 77 || $5 > 83 || ratio < 0.99 || ratio > 1.01)
+		ratio = $1 / (++n * 500000 * channels)
+		if ($5 < 77 || $5 > 83 || ratio < 0.995 || ratio > 1.03)
 			bad = 1
 	} END { exit bad || n != 5 }' out
 

@@ -93,7 +93,8 @@ static void survey_sysfs(void)
 		note("pmu %s:%s", pmu, pmu_text("%s/cpumask", pmu));
 		note("file %s alias:%s", pmu, pmu_text("%s/alias", pmu) ?: "none");
 		for (int die = 0; die < 4 && (strstr(pmu, "iio") || strstr(pmu, "upi")); die++)
-			note("file %s die%d:%s", pmu, die, pmu_text("%s/die%d", pmu, die) ?: "none");
+			note("file %s die%d:%s", pmu, die,
+			     pmu_text("%s/die%d", pmu, die) ?: "none");
 	}
 	globfree(&found);
 	for_each_type(box)
@@ -141,9 +142,9 @@ static void survey_event(const struct named *event, struct perf_event_attr attr)
 	for (int i = 0; i < box->counters; i++)
 		control |= peek(box, LAB_REG_CTL + i);
 	note("control %s %s:%#" PRIx64, box->name, event->name, control);
-	note("filters %s %s:%#" PRIx64 " %#" PRIx64 " %#" PRIx64 " %#" PRIx64, box->name, event->name,
-	     peek(box, LAB_REG_FILTER), peek(box, LAB_REG_FILTER + 1), peek(box, LAB_REG_FILTER + 2),
-	     peek(box, LAB_REG_FILTER + 3));
+	note("filters %s %s:%#" PRIx64 " %#" PRIx64 " %#" PRIx64 " %#" PRIx64, box->name,
+	     event->name, peek(box, LAB_REG_FILTER), peek(box, LAB_REG_FILTER + 1),
+	     peek(box, LAB_REG_FILTER + 2), peek(box, LAB_REG_FILTER + 3));
 	close(fd);
 	if (attr.config1)
 		forget_filters(box);

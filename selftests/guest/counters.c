@@ -148,7 +148,8 @@ TEST_F(box, multiplexing_reports_true_times)
 	struct turn turns[5];
 
 	for (int i = 0; i < 5; i++)
-		turns[i] = (struct turn){ OPEN(NO_GROUP, RAW, IMC, PLAIN_EVENT + i), PLAIN_EVENT + i };
+		turns[i] = (struct turn){ OPEN(NO_GROUP, RAW, IMC, PLAIN_EVENT + i),
+					  PLAIN_EVENT + i };
 	take_turns(IMC, turns, 5);
 	for (int i = 0; i < 5; i++) {
 		EXPECT_TRUE(turns[i].share > 0.75 && turns[i].share < 0.85);
@@ -163,7 +164,8 @@ TEST_F(box, groups_take_turns_whole)
 	for (int i = 0; i < 6; i++) {
 		int leader = i % 3 ? turns[i - i % 3].fd : NO_GROUP;
 
-		turns[i] = (struct turn){ OPEN(leader, RAW, IMC, PLAIN_EVENT + i), PLAIN_EVENT + i };
+		turns[i] = (struct turn){ OPEN(leader, RAW, IMC, PLAIN_EVENT + i),
+					  PLAIN_EVENT + i };
 	}
 	take_turns(IMC, turns, 6);
 	for (int i = 0; i < 6; i++) {
@@ -216,7 +218,7 @@ static void cover_formats(const char *pmu, struct perf_event_attr *covered)
 
 TEST_F(box, bits_outside_the_formats_are_refused)
 {
-	const char *pmus[] = { self->cache, IMC, "uncore_sum_imc", "uncore_sum_pcu" };
+	const char *const pmus[] = { self->cache, IMC, "uncore_sum_imc", "uncore_sum_pcu" };
 	struct perf_event_attr covered, plain;
 
 	for (size_t i = 0; i < ARRAY_SIZE(pmus); i++) {
@@ -261,6 +263,7 @@ FIXTURE_TEARDOWN(model) {}
 
 #define WRAP_SECONDS	20	/* for counters of up to 44 bits; 48 take 16 times as long */
 #define UNREAD_SECONDS	1000
+#define SECOND_BANK	0x20ff	/* a free-running counter that each such box has */
 
 TEST_F_TIMEOUT(model, counts_survive_wraps_with_nobody_reading, 2 * UNREAD_SECONDS)
 {
@@ -272,7 +275,7 @@ TEST_F_TIMEOUT(model, counts_survive_wraps_with_nobody_reading, 2 * UNREAD_SECON
 
 	for_each_type(box) {
 		struct lab_packet packet = {
-			.config = box->free_running ? box->umask[1] << 8 | FIXED_EVENT : PLAIN_EVENT,
+			.config = box->free_running ? SECOND_BANK : PLAIN_EVENT,
 			.count = (1ull << (box->width < 44 ? box->width : 44)) / WRAP_SECONDS,
 		};
 

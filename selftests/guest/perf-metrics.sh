@@ -39,9 +39,11 @@ for driver in in-tree ours; do
 			perf stat --iostat=list >$driver.map 2>&1
 			# Ports of one number on two dies would take turns on the in-tree driver,
 			# and perf would scale their counts twice.
-			ports=$(sed -n 's/.*<\(.*\)>.*/\1/p' $driver.map | sed -n '1p; $p' | paste -sd,)
+			ports=$(sed -n 's/.*<\(.*\)>.*/\1/p' $driver.map |
+				sed -n '1p; $p' | paste -sd,)
 			perf stat --iostat="$ports" -x ';' sleep 100 2>&1 | tee $driver.raw |
-				awk -F ';' '/^[0-9a-f]+:/ { for (i = 2; i <= 5; i++) print $1 "/" i, $i }'
+				awk -F ';' '/^[0-9a-f]+:/ {
+					for (i = 2; i <= 5; i++) print $1 "/" i, $i }'
 		else
 			perf stat -a -x ';' -M "$metrics" sleep 100 2>&1 | tee $driver.raw |
 				awk -F ';' '$NF ~ /[a-z]/ && $(NF - 1) ~ /^[0-9]/ {
@@ -65,7 +67,8 @@ for metrics; do
 			bad = 1
 	} END { exit bad || NR < least }' both
 	[ "$metrics" = iostat ] || continue
-	check_match "$LAB_MACHINE: perf iostat finds root ports" 'uncore_iio_[0-9]+<' "$(cat ours.map)"
+	check_match "$LAB_MACHINE: perf iostat finds root ports" 'uncore_iio_[0-9]+<' \
+		"$(cat ours.map)"
 	check_equal "$LAB_MACHINE: the same on both drivers" "$(cat in-tree.map)" "$(cat ours.map)"
 done
 tap_done

@@ -31,15 +31,15 @@ for round in $(seq "$1"); do
 	while read -r name _ code umask umask_ext ext_sel ports classes filter; do
 		set -- uncore_sum*/events/"$name.sum"
 		# Passed over: boxes that are not here, and events that need more than a name.
-		if [ ! -e "$1" ] || grep -q '?' "$1" || [ "${name%counter0_occupancy}" != "$name" ]; then
+		if [ ! -e "$1" ] || grep -q '?' "$1" || [ "${name%_counter0_*}" != "$name" ]; then
 			continue
 		fi
 		type=${1%%/*} upper=$((ports << 36 | classes << classes_at))
 		config=$((code | umask << 8 | ext_sel << 21 | (upper ? upper : umask_ext << 32)))
 		type=${type#uncore_sum_}
 		events=$events${events:+,}$name.sum
-		workload="$workload labctl inject ${type%_sum} $(printf %u $config) $((1000 + ${#events})) \
-			exact attr0=$((filter << 32));"
+		workload="$workload labctl inject ${type%_sum} $(printf %u $config) \
+			$((1000 + ${#events})) exact attr0=$((filter << 32));"
 	done </tmp/sample
 	sent=$(perf stat -a -x ';' -o /tmp/out -e "$events" sh -c "$workload" | xargs)
 	check_equal "perf counts $events" "${sent:-something}" \

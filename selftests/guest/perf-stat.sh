@@ -30,7 +30,8 @@ table() {
 }
 
 measure "labctl inject imc $reads $((3 * lines_in_a_mib)) even
-	labctl inject imc $writes $lines_in_a_mib even" -e dram_read,dram_write,uncore_imc/cas_count_write/
+	labctl inject imc $writes $lines_in_a_mib even" \
+	-e dram_read,dram_write,uncore_imc/cas_count_write/
 check_equal "dram_read, dram_write and the in-tree alias are in MiB" \
 	"$((3 * channels)).00 MiB $channels.00 MiB $channels.00 MiB" "$(table 1,2)"
 
@@ -54,7 +55,8 @@ if [ "$LAB_MACHINE" = snbep ]; then
 	measure "labctl inject cbox 0x0135 1000 attr0=$((0x182 << 23))
 		labctl inject cbox 0x0135 3000 attr0=$((0x180 << 23)) >/dev/null
 		labctl inject cbox 0x0334 2000 attr0=$((0x10 << 18))" \
-		-e uncore_cbox/unc_c_tor_inserts.opcode,filter_opc=0x182/,unc_c_llc_lookup.data_read \
+		-e uncore_cbox/unc_c_tor_inserts.opcode,filter_opc=0x182/ \
+		-e unc_c_llc_lookup.data_read \
 		-e uncore_sum_cbox/unc_c_tor_inserts.opcode.sum,filter_opc=0x182/
 	check_equal "a filter's value, on boxes and on their sum, and a filter's default" \
 		"$(xargs <sent) $(head -n 1 sent)" "$(table 1)"
@@ -96,7 +98,8 @@ sleep 40
 late=$(labctl inject imc $reads 5000)
 wait
 rest="100.00 0 100.00 0 100.00 0 100.00"
-check_equal "an agent runs all the time beside ten others" "$((early + late)) $rest" "$(table 1,5 agent)"
+check_equal "an agent runs all the time beside ten others" "$((early + late)) $rest" \
+	"$(table 1,5 agent)"
 check_equal "and so do they, each with its own count" "10 $late $rest" \
 	"$(for file in user?; do table 1,5 "$file"; done | uniq -c | xargs)"
 

@@ -37,17 +37,20 @@ static const struct pitfall {
 	{ SAPPHIRE, "the UBox's name", "ubox", "event=0x42,umask=0x1", { 0x0142 } },
 
 	/* Filters that are not programmed. */
-	{ "snbep", "the home agent's match", "ha", "event=0x20,umask=3,filter_addr=0x1240,filter_opc=5",
+	{ "snbep", "the home agent's match", "ha",
+	  "event=0x20,umask=3,filter_addr=0x1240,filter_opc=5",
 	  { 0x0320, { 0x1240, 5 } }, { 0x0320 } },
 	{ "ivt " HASWELL, "the home agent's match", "ha_1",
-	  "event=0x20,umask=3,filter_addr=0x1240,filter_opc=5", { 0x0320, { 0x1240, 5 } }, { 0x0320 } },
+	  "event=0x20,umask=3,filter_addr=0x1240,filter_opc=5",
+	  { 0x0320, { 0x1240, 5 } }, { 0x0320 } },
 	{ HASWELL, "the UBox's filter", "ubox", "event=0x41,umask=1,filter_tid=1,filter_cid=3",
 	  { 0x0141, { 7 } }, { 0x0141 } },
 	{ HASWELL " skx icx snr", "the PCU's band 1", "pcu", "event=0xc,filter_band1=20",
 	  { 0x0c, { 20 << 8 } }, { 0x0c, { 19 << 8 } } },
 	{ HASWELL " skx icx snr", "the PCU's band 2", "pcu", "event=0xd,filter_band2=20",
 	  { 0x0d, { 20 << 16 } }, { 0x0d, { 19 << 16 } } },
-	{ HASWELL, "the node of a lookup", "cbox_1", "event=0x34,umask=0x41,filter_state=1,filter_nid=2",
+	{ HASWELL, "the node of a lookup", "cbox_1",
+	  "event=0x34,umask=0x41,filter_state=1,filter_nid=2",
 	  { 0x4134, { NODE_2 } }, { 0x4134, { NODE_2 / 2 } } },
 	{ "skx clx", "the link of credit occupancy", "cha_1", "event=0x3b,umask=1,filter_link=2",
 	  { 0x013b, { 2 << 9 } }, { 0x013b } },
@@ -57,23 +60,27 @@ static const struct pitfall {
 	  { 0x200038, { 0x1c00 } }, { 0x200038 } },
 	{ "wsm", "the opcode match", "", "event=0x35,umask=1,filter_opc=1,filter_match=4",
 	  { 0x0135, { 1ull << 63 | 1ull << 40 } }, { 0x0135 } },
-	{ "wsm", "the snooped states", "", "event=0xc,umask=4,filter_state=2", { 0x040c, { 0, 2 } } },
+	{ "wsm", "the snooped states", "", "event=0xc,umask=4,filter_state=2",
+	  { 0x040c, { 0, 2 } } },
 
 	/* Filters that must not be zero. */
-	{ "snbep ivt " HASWELL, "a lookup without states", "cbox_1", "event=0x34,umask=3", { 0x0334 } },
+	{ "snbep ivt " HASWELL, "a lookup without states", "cbox_1", "event=0x34,umask=3",
+	  { 0x0334 } },
 	{ "skx clx", "a lookup without states", "cha_1", "event=0x34,umask=3", { 0x0334 } },
 	{ "skx clx", "requests without a filter", "cha_1", "event=0x35,umask=0x21", { 0x2135 } },
 
 	/* Counters that cannot count the event. */
-	{ "snbep ivt", "CBox 0x14 on counter 2", "cbox_1", "event=0x14,umask=1", { 0x0114 }, {}, 2 },
-	{ "snbep ivt", "R2PCIe 0x25 on counter 1", "r2pcie", "event=0x25,umask=1", { 0x0125 }, {}, 1,
-	  0x0110 },
+	{ "snbep ivt", "CBox 0x14 on counter 2", "cbox_1", "event=0x14,umask=1",
+	  { 0x0114 }, {}, 2 },
+	{ "snbep ivt", "R2PCIe 0x25 on counter 1", "r2pcie", "event=0x25,umask=1",
+	  { 0x0125 }, {}, 1, 0x0110 },
 	{ "ivt", "R2PCIe 0x13 on counter 1", "r2pcie", "event=0x13,umask=8", { 0x0813 }, {}, 1 },
 	{ HASWELL, "HA 0x61 on counter 3", "ha_1", "event=0x61,umask=1", { 0x0161 }, {}, 3 },
 	{ HASWELL, "R3QPI 0x2a on counter 1", "r3qpi_1", "event=0x2a,umask=1", { 0x012a }, {}, 1 },
 	{ "bdx", "R2PCIe 0x32 on counter 2", "r2pcie", "event=0x32,umask=1", { 0x0132 }, {}, 2 },
 	{ "skx clx", "CHA 0x3b on counter 1", "cha_1", "event=0x3b,umask=1", { 0x013b }, {}, 1 },
-	{ "skx clx", "M3UPI 0x1c on counter 1", "m3upi_1", "event=0x1c,umask=1", { 0x011c }, {}, 1 },
+	{ "skx clx", "M3UPI 0x1c on counter 1", "m3upi_1", "event=0x1c,umask=1",
+	  { 0x011c }, {}, 1 },
 	{ "snr", "TOR occupancy on counter 1", "cha_1", "event=0x36,umask=1", { 0x0136 }, {}, 1 },
 	{ "snr", "IIO 0xc5 on counter 0", "iio_1", "event=0xc5,umask=1", { 0x01c5 } },
 	{ SAPPHIRE, "M3UPI 0x21 on counter 1", "m3upi_0", "event=0x21,umask=1", { 0x0121 }, {}, 1 },
@@ -84,7 +91,8 @@ static const struct pitfall {
 
 static const char *machine;
 
-static bool counts_right(const struct pitfall *pitfall, const char *pmu, struct perf_event_attr attr)
+static bool counts_right(const struct pitfall *pitfall, const char *pmu,
+			 struct perf_event_attr attr)
 {
 	int others[LAB_MAX_CTRS], fd;
 	int64_t sent, count;
@@ -98,7 +106,8 @@ static bool counts_right(const struct pitfall *pitfall, const char *pmu, struct 
 	fd = event_open_attr(&attr, 0, NO_GROUP);
 	sent = burst(pmu, pitfall->wanted.config, pitfall->wanted.attr[0], pitfall->wanted.attr[1]);
 	if (pitfall->unwanted.config)
-		burst(pmu, pitfall->unwanted.config, pitfall->unwanted.attr[0], pitfall->unwanted.attr[1]);
+		burst(pmu, pitfall->unwanted.config, pitfall->unwanted.attr[0],
+		      pitfall->unwanted.attr[1]);
 	count = fd < 0 ? fd : event_count(fd);
 	close(fd);
 	for (int i = 0; i < pitfall->taken; i++)

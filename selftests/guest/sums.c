@@ -116,7 +116,8 @@ TEST_F(sum, multiplexing_reports_true_times)
 	struct turn turns[6];
 
 	for (int i = 0; i < 6; i++)
-		turns[i] = (struct turn){ OPEN(NO_GROUP, RAW, SUM, PLAIN_EVENT + i), PLAIN_EVENT + i };
+		turns[i] = (struct turn){ OPEN(NO_GROUP, RAW, SUM, PLAIN_EVENT + i),
+					  PLAIN_EVENT + i };
 	take_turns("imc", turns, 6);
 	for (int i = 0; i < 6; i++) {
 		EXPECT_TRUE(turns[i].share > 0.62 && turns[i].share < 0.72);
@@ -178,7 +179,8 @@ TEST_F(sum, identical_events_share_a_counter_but_not_a_count)
 			fds[user][i] = OPEN(NO_GROUP, RAW, user % 2 ? IMC : SUM, PLAIN_EVENT + i);
 		for (int i = 0; i < 4 && step >= USERS; i++) {
 			EXPECT_TRUE(always_ran(fds[user][i]));
-			EXPECT_TRUE(!lab_present() || expected[user][i] == event_count(fds[user][i]));
+			EXPECT_TRUE(!lab_present() ||
+				    expected[user][i] == event_count(fds[user][i]));
 			close(fds[user][i]);
 		}
 		for (int i = 0; i < 4 && lab_present(); i++) {

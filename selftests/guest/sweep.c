@@ -59,12 +59,14 @@ static void read_published(void)
 			      &umask, &umask_ext, &ext_sel, &ports, &classes, &filter) == 9) {
 		struct traffic *traffic = calloc(1, sizeof(*traffic));
 
-		strcpy(traffic->type, type_of_unit(unit));
+		snprintf(traffic->type, sizeof(traffic->type), "%s", type_of_unit(unit));
 		/* Beside these two masks, the extended umask only repeats them. */
-		traffic->config = (ports << 36 | classes << classes_at) ?: (uint64_t)umask_ext << 32;
+		traffic->config = ports << 36 | classes << classes_at;
+		if (!traffic->config)
+			traffic->config = (uint64_t)umask_ext << 32;
 		traffic->config |= code | umask << 8 | ext_sel << 21;
 		traffic->attr[0] = (uint64_t)filter << 32;
-		hsearch((ENTRY){ name, traffic }, ENTER);
+		hsearch((ENTRY) { name, traffic }, ENTER);
 	}
 }
 
@@ -82,8 +84,9 @@ static bool traffic_for(const struct named *event, struct traffic *traffic)
 		return true;
 	}
 	event_encode(&attr, "%s/%s%s/", event->sum_pmu, sum_name(event), event->given);
-	*traffic = (struct traffic){ .config = attr.config, .attr = { attr.config1, attr.config2 } };
-	strcpy(traffic->type, event->type);
+	*traffic = (struct traffic){ .config = attr.config,
+				     .attr = { attr.config1, attr.config2 } };
+	snprintf(traffic->type, sizeof(traffic->type), "%s", event->type);
 	if (pmu_text("%s/format/event2", event->sum_pmu))
 		traffic->second_code = attr.config2;
 	return false;
@@ -133,24 +136,26 @@ static const char *name_on_box(const struct named *event, bool *listed)
 	*listed = !event->portable && pmu_text("%s/events/%s", event->box->name, event->name);
 	if (*listed)
 		return event->name;
-	snprintf(terms, sizeof(terms), "%s", pmu_text("%s/events/%s", event->sum_pmu, sum_name(event)));
+	snprintf(terms, sizeof(terms), "%s",
+		 pmu_text("%s/events/%s", event->sum_pmu, sum_name(event)));
 	return terms;
 }
 
 static void check_event(const struct named *event, struct traffic own,
 			const struct traffic *neighbour, bool must_be_listed)
 {
-	const char *pmus[] = { event->sum_pmu, event->box->name };
+	const char *const pmus[] = { event->sum_pmu, event->box->name };
 	int leaders[2] = { NO_GROUP, NO_GROUP }, fds[2], cpu = event->box->cpu;
 	bool listed, watches = strstr(event->name, "counter0_occupancy");
-	const char *names[] = { strdupa(sum_name(event)), name_on_box(event, &listed) };
+	const char *const names[] = { strdupa(sum_name(event)), name_on_box(event, &listed) };
 	int64_t expected[2] = {};
 
 	if (must_be_listed && !listed && !event->portable)
 		WRONG(event->name, "is not listed on %s", pmus[1]);
 	for (int i = 0; i < 2; i++) {
 		if (watches)
-			leaders[i] = event_open(cpu, NO_GROUP, "%s/config=%d/", pmus[i], WATCHED_EVENT);
+			leaders[i] = event_open(cpu, NO_GROUP, "%s/config=%d/", pmus[i],
+						WATCHED_EVENT);
 		fds[i] = event_open(cpu, leaders[i], "%s/%s%s/", pmus[i], names[i], event->given);
 	}
 	if (watches && counter_of(pmus[1], event->box->die, own.config) < 1)
@@ -167,10 +172,11 @@ static void check_event(const struct named *event, struct traffic own,
 		int64_t count = fds[i] < 0 ? 0 : event_count(fds[i]);
 
 		if (fds[i] < 0)
-			WRONG(event->name, "%s: %s", strerror(-fds[i]), pmu_text("%s/refusal", pmus[i]));
+			WRONG(event->name, "%s: %s", strerror(-fds[i]),
+			      pmu_text("%s/refusal", pmus[i]));
 		else if (!expected[i] || count != expected[i])
-			WRONG(event->name, "%s counted %" PRId64 " of %" PRId64 " for %#" PRIx64, pmus[i],
-			      count, expected[i], own.config);
+			WRONG(event->name, "%s counted %" PRId64 " of %" PRId64 " for %#" PRIx64,
+			      pmus[i], count, expected[i], own.config);
 		close(fds[i]);
 		close(leaders[i]);
 	}
@@ -191,7 +197,8 @@ static int sweep_type(const struct named *events, int count)
 		check_event(&events[n], own, &neighbour, all_listed);
 		neighbour = own;
 	}
-	ksft_test_result(!nr_wrong, "%s: %d events of %s count their own traffic, %d by Intel's files\n",
+	ksft_test_result(!nr_wrong,
+			 "%s: %d events of %s count their own traffic, %d by Intel's files\n",
 			 platform(), n, events->type, nr_published);
 	return n;
 }
@@ -212,7 +219,8 @@ static void check_names(void)
 		if (!pmu_text("%s/events/%s", pmu, name))
 			WRONG(name, "is not on %s", pmu);
 	}
-	ksft_test_result(count && !nr_wrong, "%s: %d expected names are listed\n", platform(), count);
+	ksft_test_result(count && !nr_wrong, "%s: %d expected names are listed\n", platform(),
+			 count);
 }
 
 int main(int argc, char **argv)

@@ -61,7 +61,7 @@ int named_events(struct named **events, int most)
 		glob_t found;
 		size_t left;
 
-		strcpy(event.type, box->type);
+		memcpy(event.type, box->type, sizeof(event.type));
 		if (strcmp(box->name, "uncore"))
 			sprintf(event.sum_pmu, "uncore_sum_%s", box->type);
 		left = pmu_glob(&found, "%s/events/*", event.sum_pmu);

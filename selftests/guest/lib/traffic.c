@@ -25,7 +25,8 @@ const char *platform(void)
 {
 	static char name[16];
 
-	snprintf(name, sizeof(name), "%s", pmu_text("/sys/module/uncore_pmu/status/platform") ?: "");
+	snprintf(name, sizeof(name), "%s",
+		 pmu_text("/sys/module/uncore_pmu/status/platform") ?: "");
 	return name;
 }
 

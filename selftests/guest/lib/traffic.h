@@ -25,7 +25,7 @@ void load_driver(const char *driver);
 /* These are for kselftest_harness.h. */
 #define NEED(condition, why) do {					\
 	if (!(condition))						\
-		SKIP(return, why);					\
+		SKIP(_exit(KSFT_SKIP), why);				\
 } while (0)
 #define NEED_MODEL()	NEED(lab_present(), "needs the lab's model")
 

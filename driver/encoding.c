@@ -50,7 +50,7 @@ static bool claim_filters(const struct uncore_unit *unit, const u64 *config,
 		if (rule->need == UNCORE_FILTER_UNKNOWN)
 			return refuse(reason, "the event needs a filter register that is not published");
 		if (rule->need == UNCORE_FILTER_MISPLACED && value)
-			return refuse(reason, "%s has no effect here: is it the wrong half of config1?",
+			return refuse(reason, "%s has no effect: is it in the wrong half?",
 				      uncore_term_name(unit, rule->word, rule->field));
 		if (rule->need == UNCORE_FILTER_MISPLACED)
 			continue;

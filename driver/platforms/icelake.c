@@ -6,7 +6,8 @@
 
 #define CHA \
 	.name = "cha", .style = STYLE, .flags = UNCORE_WATCHES_COUNTER0, MSR_LAYOUT(4, 48, 1, 8), \
-	.formats = { LONG_FORMATS(BITS(57, 32)), TID_ENABLE(19), FILTER("filter_tid", BITS(8, 0)) }, \
+	.formats = { LONG_FORMATS(BITS(57, 32)), TID_ENABLE(19), \
+		     FILTER("filter_tid", BITS(8, 0)) }, \
 	.filter_registers = { LOW_HALF(UNCORE_CONFIG1, 5) }, \
 	.filter_rules = { USES(WITH_BIT(19), BITS(8, 0)) }
 
@@ -83,7 +84,8 @@ PLATFORM(icx) = {
 		   &icx_imc_free_running, &icx_m2m, &icx_upi, &icx_m3upi, &skx_pcu, &skx_ubox },
 };
 
-static UNIT(snr_cha) = { CHA, .boxes = SERIES(0x1c00, 6, 0x10), .census = { UNCORE_THOSE_ANSWERING } };
+static UNIT(snr_cha) = { CHA, .boxes = SERIES(0x1c00, 6, 0x10),
+			 .census = { UNCORE_THOSE_ANSWERING } };
 static UNIT(snr_iio) = { IIO, .boxes = SERIES(0x1e00, 5, 0x10), .box_of_stack = { 1, 4, 3, 2, 0 } };
 static UNIT(snr_irp) = { IRP, .boxes = SERIES(0x1ea0, 5, 0x10), MSR_LAYOUT(2, 48, 8, 1) };
 static UNIT(snr_imc) = { IMC(2) };
@@ -100,7 +102,8 @@ static UNIT(snr_iio_free_running) = {
 };
 
 static UNIT(snr_imc_free_running) = {
-	FREE_RUNNING("imc_free_running", 48), .finder = UNCORE_IN_MC_WINDOW, .banks = { DRAM_BANKS },
+	FREE_RUNNING("imc_free_running", 48), .finder = UNCORE_IN_MC_WINDOW,
+	.banks = { DRAM_BANKS },
 };
 
 static UNIT(snr_pcie3) = {

@@ -106,7 +106,8 @@ static UNIT(ivt_irp) = {
 };
 
 static UNIT(ivt_qpi) = {
-	QPI(IVT), .functions = { { 0x0e32, 0, 0x0e86 }, { 0x0e33, 0, 0x0e96 }, { 0x0e3a, 0, 0x0e46 } },
+	QPI(IVT),
+	.functions = { { 0x0e32, 0, 0x0e86 }, { 0x0e33, 0, 0x0e96 }, { 0x0e3a, 0, 0x0e46 } },
 	.formats = { QPI_FORMATS },
 };
 

@@ -30,7 +30,8 @@ static UNIT(skx_cha) = {
 	.census = { UNCORE_CAPID_BITS, 0, 0x2083, 0x9c, BITS(27, 0) },
 	.formats = {
 		PLAIN_FORMATS, TID_ENABLE(19),
-		FILTER("filter_tid", TID), FILTER("filter_link", LINK), FILTER("filter_state", STATES),
+		FILTER("filter_tid", TID), FILTER("filter_link", LINK),
+		FILTER("filter_state", STATES),
 		FILTER("filter_rem", REMOTE), FILTER("filter_loc", LOCAL),
 		FILTER("filter_all_op", ALL_OPCODES),
 		FILTER("filter_nm", NEAR), FILTER("filter_not_nm", NOT_NEAR),
@@ -73,7 +74,8 @@ static UNIT(skx_irp) = {
 static UNIT(skx_imc) = {
 	PCI_IMC(STYLE), .formats = { PLAIN_FORMATS },
 	.functions = { { 0x2042, DEVFN(10, 2) }, { 0x2046, DEVFN(10, 6) }, { 0x204a, DEVFN(11, 2) },
-		       { 0x2042, DEVFN(12, 2) }, { 0x2046, DEVFN(12, 6) }, { 0x204a, DEVFN(13, 2) } },
+		       { 0x2042, DEVFN(12, 2) }, { 0x2046, DEVFN(12, 6) },
+		       { 0x204a, DEVFN(13, 2) } },
 };
 
 static UNIT(skx_m2m) = {
@@ -85,7 +87,8 @@ static UNIT(skx_m2m) = {
 static UNIT(skx_upi) = {
 	.name = "upi", .json_units = "UPI LL", .style = STYLE,
 	PCI_LAYOUT(4, 48, 0x378, 0x350, 8, 0x318),
-	.functions = { { 0x2058, DEVFN(14, 0) }, { 0x2058, DEVFN(15, 0) }, { 0x2058, DEVFN(16, 0) } },
+	.functions = { { 0x2058, DEVFN(14, 0) }, { 0x2058, DEVFN(15, 0) },
+		       { 0x2058, DEVFN(16, 0) } },
 	.formats = { LONG_FORMATS(BITS(43, 32) | BITS(55, 45)) }, .map = UNCORE_MAP_LINK,
 };
 
@@ -98,7 +101,8 @@ static UNIT(skx_m2pcie) = {
 
 static UNIT(skx_m3upi) = {
 	.name = "m3upi", .style = STYLE, CLASSIC_PCI(3, 48), .formats = { PLAIN_FORMATS },
-	.functions = { { 0x204d, DEVFN(18, 1) }, { 0x204e, DEVFN(18, 2) }, { 0x204d, DEVFN(18, 5) } },
+	.functions = { { 0x204d, DEVFN(18, 1) }, { 0x204e, DEVFN(18, 2) },
+		       { 0x204d, DEVFN(18, 5) } },
 };
 
 #define SKYLAKE \

@@ -189,6 +189,9 @@ void uncore_fail_events(struct uncore_die *die, int cpu, const char *why)
 	unsigned int nr = 0;
 
 	uncore_for_each_event(die, event) {
+		/* One that is being closed stayed behind, and must not take others with it. */
+		if (READ_ONCE(event->perf->state) < PERF_EVENT_STATE_ERROR)
+			continue;
 		if (!event->failed && (cpu < 0 || event->perf->cpu == cpu)) {
 			WRITE_ONCE(event->failed, true);
 			nr++;

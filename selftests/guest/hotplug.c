@@ -124,6 +124,24 @@ TEST_F(die, a_reader_of_a_disabled_event_is_not_disturbed)
 	EXPECT_EQ(0, status);
 }
 
+/* Each PMU moves by itself, so the last is still there when the first has gone. */
+TEST_F(die, closing_one_event_meanwhile_ends_no_other)
+{
+	int kept = open_box(self->box, NO_GROUP, FIRST), closed;
+
+	if (!fork()) {
+		usleep(100000);
+		_exit(move_to_cpu(1) || set_online(self->serving, false));
+	}
+	closed = open_box(self->box + 1, NO_GROUP, FIRST);
+	while (strtol(strchr(pmu_text("%s/cpumask", self->box->name), ',') + 1, NULL, 10) ==
+	       self->serving)
+		usleep(50);
+	close(closed);
+	EXPECT_EQ(0, child_status());
+	EXPECT_EQ(0, event_count(kept));
+}
+
 TEST_F(die, a_failed_event_stays_failed)
 {
 	int fd = open_box(self->box, NO_GROUP, FIRST);

@@ -24,7 +24,7 @@
 #define DIES		2
 #define BOXES		2	/* of a type, on a die */
 #define CODES		6
-#define HOTPLUG_ODDS	500
+#define HOTPLUG_ODDS	1500
 #define SUM		(-1)
 
 /* With no more codes than counters, all events fit by sharing. */
@@ -216,7 +216,7 @@ static int operate(bool plugs)
 	}
 	if (pick(2))
 		send_traffic(group);
-	if (plugs && !pick(HOTPLUG_ODDS))
+	if (plugs && (!ledger->hotplugs || !pick(HOTPLUG_ODDS)))
 		hotplug();
 	if (!pick(200))
 		move_to_cpu(pick(2 * DIES));

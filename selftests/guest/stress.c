@@ -48,13 +48,13 @@ struct member {
 	int fd, code;
 	uint64_t least, most;		/* up to the last start */
 	uint64_t begun, done;		/* the ledger around that start */
-	uint64_t last;
+	uint64_t before_open, last;
 };
 
 static struct group {
 	struct kind *kind;
 	int die, box, size;
-	bool on;
+	bool on, maybe_on;
 	struct member members[MEMBERS];
 } groups[GROUPS];
 
@@ -90,9 +90,19 @@ static uint64_t excess(uint64_t a, uint64_t b)
 	return a > b ? a - b : 0;
 }
 
+/*
+ * Whether a call since the ledger showed @hotplugs may have met a hand-over. Just
+ * then the core can undo a disable, and a disabled event can read as ended.
+ */
+static bool met_hand_over(struct group *group, int hotplugs)
+{
+	return group->die == 1 && (hotplugs % 2 || hotplugs != ledger->hotplugs);
+}
+
 static void toggle(struct group *group)
 {
 	uint64_t done[MEMBERS], *next = done;
+	int hotplugs = ledger->hotplugs;
 
 	for_each_member(member, group)
 		*next++ = sent(DONE, group, member);
@@ -109,23 +119,28 @@ static void toggle(struct group *group)
 		member->begun = begun;
 		member->done = *next++;
 	}
+	group->maybe_on |= group->on && met_hand_over(group, hotplugs);
 	group->on = !group->on;
 }
 
 static void check(struct group *group, struct member *member)
 {
 	uint64_t least = member->least, most = member->most;
+	int hotplugs = ledger->hotplugs;
 	struct reading reading;
 
 	if (group->on)
 		least += excess(sent(DONE, group, member), member->begun);
 	if (event_read(member->fd, &reading)) {
 		ledger->ended++;
-		if (!group->kind->tampered && !may_end[group - groups])
+		if (!group->kind->tampered && !may_end[group - groups] &&
+		    (group->on || !met_hand_over(group, hotplugs)))
 			complain(group, "ended", ledger->hotplugs, 0, 0);
 		return;
 	}
-	if (group->on)
+	if (group->maybe_on)
+		most = sent(BEGUN, group, member) - member->before_open;
+	else if (group->on)
 		most += sent(BEGUN, group, member) - member->done;
 
 	if (group->kind->tampered || may_end[group - groups] ||
@@ -164,8 +179,12 @@ static void open_group(struct group *group)
 
 		fd = event_open_attr(&attr, kind->boxes[group->die][0]->cpu + pick(2),
 				     group->size ? group->members->fd : NO_GROUP);
-		if (fd >= 0)
-			group->members[group->size++] = (struct member){ fd, code };
+		if (fd >= 0) {
+			struct member *member = &group->members[group->size++];
+
+			*member = (struct member){ fd, code };
+			member->before_open = sent(DONE, group, member);
+		}
 	}
 
 	if (hotplugs % 2 || hotplugs != ledger->hotplugs)

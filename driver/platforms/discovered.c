@@ -53,8 +53,11 @@ static UNIT(cxlcm) = {
 /* Some firmware lists more CHAs than there are. */
 static UNIT(spr_cha) = { CHA, .census = { UNCORE_MSR_VALUE, .address = 0x2ffe } };
 static UNIT(spr_irp) = { LONG("irp", 2, 2) };
-static UNIT(spr_m2pcie) = { LONG("m2pcie", 3, 4),
-			    .errata = { { CODE(0x14), 0x3 }, { CODE(0x2d), 0x3 } } };
+
+static UNIT(spr_m2pcie) = {
+	LONG("m2pcie", 3, 4), .errata = { { CODE(0x14), 0x3 }, { CODE(0x2d), 0x3 } },
+};
+
 static UNIT(spr_imc) = {
 	IMC, .flags = UNCORE_AS_MANY_ON_ALL_DIES, .formats = { LONG_FORMATS(BITS(55, 32)) },
 };
@@ -90,9 +93,8 @@ static UNIT(spr_imc_free_running) = {
 	.has_table = true, .ubox = { 0x3250, 0xc0, 0xd4 }, \
 	.mc_device = 0x3251, .memory_controllers = 4, .unreachable_units = "M2HBM", \
 	.units = { &spr_cha, &iio, &spr_irp, &spr_m2pcie, &pcu, &ubox, &spr_imc, &spr_m2m, \
-		   &spr_upi, \
-		   &spr_m3upi, &spr_mdf, &cxlcm, &cxldp, &spr_hbm, &spr_iio_free_running, \
-		   &spr_imc_free_running }
+		   &spr_upi, &spr_m3upi, &spr_mdf, &cxlcm, &cxldp, &spr_hbm, \
+		   &spr_iio_free_running, &spr_imc_free_running }
 
 PLATFORM(spr) = { .title = "Sapphire Rapids", .cpus = { { 0x8f } }, SAPPHIRE_RAPIDS };
 PLATFORM(emr) = { .title = "Emerald Rapids", .cpus = { { 0xcf } }, SAPPHIRE_RAPIDS };

@@ -84,8 +84,10 @@ PLATFORM(icx) = {
 		   &icx_imc_free_running, &icx_m2m, &icx_upi, &icx_m3upi, &skx_pcu, &skx_ubox },
 };
 
-static UNIT(snr_cha) = { CHA, .boxes = SERIES(0x1c00, 6, 0x10),
-			 .census = { UNCORE_THOSE_ANSWERING } };
+static UNIT(snr_cha) = {
+	CHA, .boxes = SERIES(0x1c00, 6, 0x10), .census = { UNCORE_THOSE_ANSWERING },
+};
+
 static UNIT(snr_iio) = { IIO, .boxes = SERIES(0x1e00, 5, 0x10), .box_of_stack = { 1, 4, 3, 2, 0 } };
 static UNIT(snr_irp) = { IRP, .boxes = SERIES(0x1ea0, 5, 0x10), MSR_LAYOUT(2, 48, 8, 1) };
 static UNIT(snr_imc) = { IMC(2) };

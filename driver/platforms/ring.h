@@ -36,8 +36,8 @@
 	CONTROL("occ_invert", BIT_ULL(30)), CONTROL("occ_edge", BIT_ULL(31)), BAND_FORMATS
 
 /* filter_addr is a physical address, matched by cache line. */
-#define HA_FORMATS              FILTER("filter_addr", BITS(45, 0)), \
-FILTER2("filter_opc", BITS(5, 0))
+#define HA_FORMATS \
+	FILTER("filter_addr", BITS(45, 0)), FILTER2("filter_opc", BITS(5, 0))
 #define HA_FILTER \
 	.filter_registers = { \
 		{ UNCORE_CONFIG1, 0, BITS(31, 6), 0x40 }, \

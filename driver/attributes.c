@@ -56,7 +56,8 @@ static void folder_add(struct folder *folder, const char *stem, const char *suff
 }
 
 static int folder_create(struct attribute_group *group, const char *name,
-			 void (*list)(struct folder *folder, const void *source), const void *source)
+			 void (*list)(struct folder *folder, const void *source),
+			 const void *source)
 {
 	struct folder size = {}, folder = {};
 

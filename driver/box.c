@@ -52,7 +52,8 @@ static inline bool promise_slot(struct uncore_counter *counter)
 
 	vacant &= counter->slot == UNCORE_NOWHERE ? counter->request.counters : BIT(counter->slot);
 	if (!vacant)
-		return box->promised != box->slot_mask && rearrange(box, box->wanted | counter->bit);
+		return box->promised != box->slot_mask &&
+		       rearrange(box, box->wanted | counter->bit);
 
 	counter->next_slot = __ffs(vacant);
 	box->promised |= vacant & -vacant;

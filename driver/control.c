@@ -249,7 +249,9 @@ static inline bool advance(struct uncore_counter *counter, u64 raw, u64 now)
 /* A lower half of all ones is believed only from a second try. */
 static inline bool read_raw(struct uncore_counter *counter, bool again, u64 *raw)
 {
-	return !uncore_read_running(&counter->box->io, counter->registers.value, counter->raw, raw) &&
+	const struct uncore_io *io = &counter->box->io;
+
+	return !uncore_read_running(io, counter->registers.value, counter->raw, raw) &&
 	       (lower_32_bits(*raw) != U32_MAX || (again && *raw != U64_MAX));
 }
 

@@ -25,7 +25,8 @@ static void migrate_pmu(struct uncore_die *die, struct perf_event *first, int to
 
 	mutex_lock(&context->mutex);
 	uncore_for_each_event(die, event)
-		if (event->perf->pmu == pmu && event->perf->cpu == from && uncore_is_installed(event))
+		if (event->perf->pmu == pmu && event->perf->cpu == from &&
+		    uncore_is_installed(event))
 			event->parked = uncore_event_switch_state(event->perf, PERF_EVENT_STATE_OFF,
 								  PERF_EVENT_STATE_ERROR);
 	mutex_unlock(&context->mutex);

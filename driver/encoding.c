@@ -48,7 +48,8 @@ static bool claim_filters(const struct uncore_unit *unit, const u64 *config,
 		if (!uncore_rule_applies(rule, request->control))
 			continue;
 		if (rule->need == UNCORE_FILTER_UNKNOWN)
-			return refuse(reason, "the event needs a filter register that is not published");
+			return refuse(reason,
+				      "the event needs a filter register that is not published");
 		if (rule->need == UNCORE_FILTER_MISPLACED && value)
 			return refuse(reason, "%s has no effect: is it in the wrong half?",
 				      uncore_term_name(unit, rule->word, rule->field));

@@ -117,7 +117,7 @@ int uncore_event_add(struct perf_event *perf, int mode)
 	int error = 0;
 
 	if (event->failed) {
-		/* It was enabled again. Under another PMU's leader, refusing is all there is to do. */
+		/* It was enabled again. Under another PMU's leader, it can only be refused. */
 		if (perf->group_leader->pmu == perf->pmu)
 			uncore_failure_notify(event->die);
 		take_back_time(event);

@@ -72,7 +72,8 @@ static struct uncore_pmu *pmu_of(const struct uncore_event *event)
  */
 static bool same_figure(const struct uncore_event *a, const struct uncore_event *b)
 {
-	return a->pid == b->pid && uncore_requests_equal(a->encoding.requests, b->encoding.requests) &&
+	return a->pid == b->pid &&
+	       uncore_requests_equal(a->encoding.requests, b->encoding.requests) &&
 	       pmu_of(a)->type == pmu_of(b)->type &&
 	       pmu_of(a)->id != UNCORE_ALL_BOXES && pmu_of(b)->id != UNCORE_ALL_BOXES;
 }
@@ -139,7 +140,8 @@ static void fail_on_other_dies(struct uncore_event *event)
 		return;
 	uncore_for_each_die(die)
 		uncore_for_each_event(die, other)
-			if (same_figure(event, other) && !uncore_pmu_covers(pmu_of(other), event->die))
+			if (same_figure(event, other) &&
+			    !uncore_pmu_covers(pmu_of(other), event->die))
 				WRITE_ONCE(other->failed, true);
 	cond_resched();
 }

@@ -62,7 +62,8 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 			.box = box, .bit = BIT_ULL(i), .slot = UNCORE_NOWHERE,
 		};
 	if (unit->fixed_value)
-		box->slots[UNCORE_FIXED] = (struct uncore_slot){ unit->fixed_control, unit->fixed_value };
+		box->slots[UNCORE_FIXED] =
+			(struct uncore_slot){ unit->fixed_control, unit->fixed_value };
 	return 0;
 }
 
@@ -127,7 +128,8 @@ int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const
 		error = xa_err(xa_store(&type->ids, box->id, xa_mk_value(0), GFP_KERNEL));
 		type->nr_ids += !error;
 	}
-	error = error ?: xa_insert(&box->die->boxes, uncore_box_key(type, box->id), box, GFP_KERNEL);
+	error = error ?:
+		xa_insert(&box->die->boxes, uncore_box_key(type, box->id), box, GFP_KERNEL);
 	if (error)
 		uncore_box_discard(box);
 	else if (first)

@@ -22,7 +22,8 @@
 static void set_root_bus(struct uncore_box *box, struct pci_dev *in_segment, u8 bus)
 {
 	if (box)
-		snprintf(box->map, sizeof(box->map), "%04x:%02x", pci_domain_nr(in_segment->bus), bus);
+		snprintf(box->map, sizeof(box->map), "%04x:%02x", pci_domain_nr(in_segment->bus),
+			 bus);
 }
 
 /* Bus 0 belongs to the first stack. For the others it means that they have none. */

@@ -92,7 +92,8 @@ static struct uncore_event *create_event(struct perf_event *perf, struct uncore_
 
 /* The events that are in the new one's group already, leader first. */
 static int for_group(struct uncore_event *event, void *data,
-		     int (*visit)(struct uncore_event *event, struct perf_event *member, void *data))
+		     int (*visit)(struct uncore_event *event, struct perf_event *member,
+				  void *data))
 {
 	struct perf_event *leader = event->perf->group_leader, *sibling;
 	int result;
@@ -170,7 +171,8 @@ static int try_request(struct perf_event *perf, struct trial *trial,
 		if (uncore_assign(trial->claims, trial->nr))
 			return 0;
 	}
-	return uncore_refuse(perf, -EINVAL, "it needs one of counters %32pbl, and the group takes them",
+	return uncore_refuse(perf, -EINVAL,
+			     "it needs one of counters %32pbl, and the group takes them",
 			     &(unsigned long){ allowed });
 }
 
@@ -216,7 +218,8 @@ static noinline int validate_group(struct uncore_event *event)
 			continue;
 		trial.box = event->boxes[i];
 		trial.nr = 0;
-		error = for_group(event, &trial, try_member) ?: try_event(event->perf, &trial, event);
+		error = for_group(event, &trial, try_member) ?:
+			try_event(event->perf, &trial, event);
 	}
 	return error;
 }
@@ -307,7 +310,7 @@ int uncore_event_init(struct perf_event *perf)
 		return error;
 	}
 
-	/* Any CPU of the package may then read it, which is the wrong one for another die's MSRs. */
+	/* This lets any CPU of the package read it, and one on another die has other MSRs. */
 	if (topology_max_dies_per_package() == 1 || event->boxes[0]->io.space != UNCORE_SPACE_MSR)
 		perf->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	perf->destroy = destroy_event;

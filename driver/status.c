@@ -196,8 +196,9 @@ static struct attribute *pmu_files[] = {
 static umode_t pmu_file_is_visible(struct kobject *kobj, struct attribute *attribute, int n)
 {
 	bool of_box = attribute == &tallies.attribute.attr || attribute == &holders.attribute.attr;
+	bool on_sum = uncore_pmu_of(kobj_to_dev(kobj))->id == UNCORE_ALL_BOXES;
 
-	return of_box && uncore_pmu_of(kobj_to_dev(kobj))->id == UNCORE_ALL_BOXES ? 0 : attribute->mode;
+	return of_box && on_sum ? 0 : attribute->mode;
 }
 
 const struct attribute_group uncore_status_group = {
@@ -225,13 +226,14 @@ static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribu
 		if (!READ_ONCE(die->probed))
 			continue;
 		if (flaw)
-			length += sysfs_emit_at(page, length, "all die%u broken: %s\n", die->id, flaw);
+			length += sysfs_emit_at(page, length, "all die%u broken: %s\n", die->id,
+						flaw);
 		uncore_for_each_type(type) {
 			if (flaw || !uncore_lists_too_few(die, type))
 				continue;
 			uncore_box_name(type, UNCORE_ALL_BOXES, name, sizeof(name));
-			length += sysfs_emit_at(page, length, "%s die%u broken: %s\n", name, die->id,
-						UNCORE_TOO_FEW);
+			length += sysfs_emit_at(page, length, "%s die%u broken: %s\n", name,
+						die->id, UNCORE_TOO_FEW);
 		}
 		xa_for_each(&die->boxes, key, box) {
 			if (box->state == UNCORE_BOX_WORKS)

@@ -67,9 +67,10 @@ static bool can_hold_box(struct pci_dev *pci)
 	unsigned int class = pci->class >> 8;
 
 	return pci->vendor == PCI_VENDOR_ID_INTEL &&
-	       (class >> 8 == PCI_BASE_CLASS_SYSTEM || class >> 8 == PCI_BASE_CLASS_SIGNAL_PROCESSING ||
-		class >> 8 == PCI_CLASS_OTHERS || class == PCI_CLASS_NOT_DEFINED ||
-		class == PCI_CLASS_BRIDGE_HOST || class == PCI_CLASS_BRIDGE_PCI);
+	       (class >> 8 == PCI_BASE_CLASS_SYSTEM ||
+		class >> 8 == PCI_BASE_CLASS_SIGNAL_PROCESSING || class >> 8 == PCI_CLASS_OTHERS ||
+		class == PCI_CLASS_NOT_DEFINED || class == PCI_CLASS_BRIDGE_HOST ||
+		class == PCI_CLASS_BRIDGE_PCI);
 }
 
 static const char *locate_listed(struct uncore_box *box, const struct uncore_table_unit *entry)
@@ -77,7 +78,8 @@ static const char *locate_listed(struct uncore_box *box, const struct uncore_tab
 	struct uncore_io *io = &box->io;
 
 	if (entry->space == UNCORE_SPACE_MEMORY)
-		return uncore_box_map(box, entry->address, entry->extent) ? NULL : UNCORE_UNMAPPABLE;
+		return uncore_box_map(box, entry->address, entry->extent) ?
+		       NULL : UNCORE_UNMAPPABLE;
 
 	io->space = entry->space;
 	io->base = entry->address;

@@ -45,7 +45,8 @@ static int position_by_ubox(struct pci_dev *pci, unsigned int *nr_uboxes)
 		return -1;
 
 	uncore_for_each_function(ubox, layout->device) {
-		int distance = (ubox->bus->number - pci->bus->number) * (layout->on_first_bus ? -1 : 1);
+		int distance =
+			(ubox->bus->number - pci->bus->number) * (layout->on_first_bus ? -1 : 1);
 
 		++*nr_uboxes;
 		if (pci_domain_nr(ubox->bus) == pci_domain_nr(pci->bus) && distance >= 0 &&
@@ -93,7 +94,8 @@ static bool is_remote(struct pci_dev *pci, const struct uncore_die *die)
 {
 	int node = pcibus_to_node(pci->bus);
 
-	return node != NUMA_NO_NODE && node_distance(node, cpu_to_node(die->cpu)) >= REMOTE_DISTANCE;
+	return node != NUMA_NO_NODE &&
+	       node_distance(node, cpu_to_node(die->cpu)) >= REMOTE_DISTANCE;
 }
 
 /*

@@ -229,7 +229,8 @@ static inline bool uncore_type_is_listed(const struct uncore_type *type)
 	return type->unit.style == UNCORE_STYLE_DISCOVERY;
 }
 
-static inline bool uncore_lists_too_few(const struct uncore_die *die, const struct uncore_type *type)
+static inline bool uncore_lists_too_few(const struct uncore_die *die,
+					const struct uncore_type *type)
 {
 	return !type->unknown && die->short_types & BIT(type->index);
 }

@@ -107,7 +107,8 @@ static int set_name(struct event *event)
 	const char *name = event->name, *suffix;
 
 	if (!lower_case(event->name, entry_text(event->entry, "EventName")))
-		return refuse(event, "the name is unfit: it is longer than %d characters", MAX_NAME);
+		return refuse(event, "the name is unfit: it is longer than %d characters",
+			      MAX_NAME);
 	if (!isalpha((unsigned char)*name) ||
 	    name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_.")])
 		return refuse(event,

@@ -87,7 +87,8 @@ static int constrain_code(struct catalogue *catalogue, const struct uncore_unit 
 				continue;
 			stated = event->counters & (stated ?: ~0U);
 			if (!stated)
-				return refuse(event, "shares no counter with %s, of the same encoding",
+				return refuse(event,
+					      "shares no counter with %s, of the same encoding",
 					      claims[first].event->name);
 		}
 		if (stated && stated != safe)
@@ -96,8 +97,9 @@ static int constrain_code(struct catalogue *catalogue, const struct uncore_unit 
 		for (size_t i = first; i < end; i++) {
 			struct event *event = claims[i].event;
 
-			event->counters = (stated ?: safe) &
-					  errata_allow(unit, ~0ULL, event->bits.words[UNCORE_CONFIG]);
+			event->counters =
+				(stated ?: safe) &
+				errata_allow(unit, ~0ULL, event->bits.words[UNCORE_CONFIG]);
 			if (!event->counters)
 				return refuse(event, "no counter is left that can count this code");
 		}

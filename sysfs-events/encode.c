@@ -134,7 +134,8 @@ static int check_words(const struct uncore_unit *unit, struct event *event)
 		used[rule->word] |= rule->field;
 		if (rule->need == UNCORE_FILTER_UNKNOWN)
 			event->left_out = true;
-		if (rule->need == UNCORE_FILTER_REQUIRED && !(event->bits.words[rule->word] & rule->field))
+		if (rule->need == UNCORE_FILTER_REQUIRED &&
+		    !(event->bits.words[rule->word] & rule->field))
 			event->bits.asked[rule->word] |= rule->field;
 	}
 
@@ -163,7 +164,8 @@ static int set_general_counters(const struct uncore_unit *unit, struct event *ev
 		if (!*item)
 			continue;
 		if (!parse_number(item, &counter))
-			status = refuse(event, "Counter \"%s\" is not FIXED or a list like 0,1", list);
+			status = refuse(event, "Counter \"%s\" is not FIXED or a list like 0,1",
+					list);
 		else if (counter >= unit->counters)
 			status = refuse(event, "counter %llu does not exist: unit %s has %u",
 					counter, entry_text(event->entry, "Unit"), unit->counters);
@@ -192,7 +194,8 @@ static int set_counters(const struct uncore_unit *unit, struct event *event)
 		return 0;
 	}
 	if (unit->banks[0].count || (*config & UNCORE_EVENT_CODE) == UNCORE_FIXED_CODE)
-		return refuse(event, "fixed or free-running counter %#llx does not exist in unit %s",
+		return refuse(event,
+			      "fixed or free-running counter %#llx does not exist in unit %s",
 			      *config, entry_text(event->entry, "Unit"));
 	return set_general_counters(unit, event);
 }
@@ -219,7 +222,8 @@ static int set_scale(struct event *event)
 	for (length = 0; unit[length]; length++)
 		if (length == sizeof(event->scale_unit) - 1 ||
 		    !(isalnum((unsigned char)unit[length]) || strchr(" %/_-", unit[length])))
-			return refuse(event, "ScaleUnit \"%s\": a unit is at most 31 of a-z 0-9 %%/_-",
+			return refuse(event,
+				      "ScaleUnit \"%s\": a unit is at most 31 of a-z 0-9 %%/_-",
 				      text);
 	memcpy(event->scale_unit, unit, length);
 	return 0;

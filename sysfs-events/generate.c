@@ -138,8 +138,8 @@ int main(int argc, char **argv)
 	count = open_catalogues(argv[optind], &catalogues);
 	if (options.events) {
 		corrections = corrections_read(dirname(argv[optind]));
-		if (!corrections ||
-		    add_user_files(catalogues, count, corrections, options.events, options.platform))
+		if (!corrections || add_user_files(catalogues, count, corrections, options.events,
+						   options.platform))
 			return 1;
 	}
 	for (size_t i = 0; i < count; i++)

@@ -64,7 +64,8 @@ static void print_arrays(FILE *out, const struct catalogue *catalogue)
 	fprintf(out, "\n};\n\nenum { %s_strings_size = %u };\n", name, strings.size);
 
 	/* Both arrays end with a spare row, since C has no empty ones. */
-	fprintf(out, "\nstatic const struct uncore_named_event %s_events[] __initconst = {\n", name);
+	fprintf(out, "\nstatic const struct uncore_named_event %s_events[] __initconst = {\n",
+		name);
 	for (size_t i = 0; i < catalogue->nr_events; i++)
 		fprintf(out, "\t{ %u, %u, %u, %u, 0x%x, %u },\n", rows[i].name, rows[i].terms,
 			rows[i].scale, rows[i].unit, catalogue->events[i].counters,

@@ -122,7 +122,8 @@ int add_user_files(struct catalogue *catalogues, size_t count, json_t *correctio
 	if (platform) {
 		search.chosen = named_by(&search, platform);
 		if (!search.chosen)
-			return ask_for_platform(&search, platform, "no such platform for PLATFORM=NAME");
+			return ask_for_platform(&search, platform,
+						"no such platform for PLATFORM=NAME");
 	}
 	real = realpath(path, NULL);
 	if (!real)

@@ -27,22 +27,33 @@ enum remedy {
 };
 
 static const char *const remedies[] = {
-	[ALLOW] = "Use sudo; or give the program CAP_PERFMON with setcap; or allow everyone: sysctl kernel.perf_event_paranoid=0",
+	[ALLOW] =
+		"Use sudo; or give the program CAP_PERFMON with setcap; or allow everyone: sysctl kernel.perf_event_paranoid=0",
 	[USE_HOST] = "Count on the host, or use a bare-metal instance.",
 	[USE_PERF] = "Use perf with the kernel's own driver; uncorectl eval takes its output.",
-	[TRY_GENERIC] = "Use perf with the kernel's own driver. On a new server part, try: modprobe " OURS " generic=1",
-	[BLACKLIST] = "It is built in: add initcall_blacklist=intel_uncore_init to the kernel's command line, and reboot.",
+	[TRY_GENERIC] =
+		"Use perf with the kernel's own driver. On a new server part, try: modprobe " OURS
+		" generic=1",
+	[BLACKLIST] =
+		"It is built in: add initcall_blacklist=intel_uncore_init to the kernel's command line, and reboot.",
 	[SWAP] = "Run: rmmod " IN_TREE " && modprobe " OURS,
-	[STOP_AND_SWAP] = "It is in use: stop the programs that count with it, and run: rmmod " IN_TREE " && modprobe " OURS,
+	[STOP_AND_SWAP] =
+		"It is in use: stop the programs that count with it, and run: rmmod " IN_TREE
+		" && modprobe " OURS,
 	[INSTALL_RULE] = "Install the uncore-pmu package, or run: make install",
 	[LOAD] = "Run: modprobe " OURS,
 	[LOAD_IBS] = "Run: modprobe " IBS,
 	[REBUILD] = "Install that kernel's headers, and run: dkms autoinstall",
-	[ENROL] = "If modprobe says that the key was rejected, run mokutil --import /var/lib/dkms/mok.pub, reboot, and confirm the key.",
-	[UNHIDE] = "If the part has them, look in the BIOS setup for an option that shows performance monitoring devices, or update the BIOS; then reboot.",
-	[RELOAD] = "Update the BIOS, and reboot. If the box worked before, reload the module: rmmod " OURS " && modprobe " OURS,
+	[ENROL] =
+		"If modprobe says that the key was rejected, run mokutil --import /var/lib/dkms/mok.pub, reboot, and confirm the key.",
+	[UNHIDE] =
+		"If the part has them, look in the BIOS setup for an option that shows performance monitoring devices, or update the BIOS; then reboot.",
+	[RELOAD] =
+		"Update the BIOS, and reboot. If the box worked before, reload the module: rmmod " OURS
+		" && modprobe " OURS,
 	[BRING_ONLINE] = "Bring one of its CPUs online: chcpu -e N",
-	[STOP_AGENT] = "Start them again. If a register changed, stop the program that writes it directly (PCM, LIKWID, firmware), or have it use perf.",
+	[STOP_AGENT] =
+		"Start them again. If a register changed, stop the program that writes it directly (PCM, LIKWID, firmware), or have it use perf.",
 };
 
 struct examination {

@@ -33,8 +33,9 @@ FIXTURE_TEARDOWN(die)
 
 static int steady(const struct lab_box *box, uint64_t a_second)
 {
-	return lab_flow(box->name, box->die,
-			&(struct lab_packet){ .config = FIRST, .count = a_second, .flags = LAB_EVEN });
+	struct lab_packet packet = { .config = FIRST, .count = a_second, .flags = LAB_EVEN };
+
+	return lab_flow(box->name, box->die, &packet);
 }
 
 TEST_F(die, a_sum_takes_one_ipi_from_another_socket_and_none_from_its_own)
@@ -88,7 +89,8 @@ TEST_F_TIMEOUT(die, the_wrap_timer_moves_too, 300)
 
 TEST_F(die, groups_move_and_disabled_events_stay_so)
 {
-	int leader = open_box(self->box, NO_GROUP, FIRST), sibling = open_box(self->box, leader, SECOND);
+	int leader = open_box(self->box, NO_GROUP, FIRST);
+	int sibling = open_box(self->box, leader, SECOND);
 	int software = open_software(self->serving), member = open_sum(self->box, software, SECOND);
 	int disabled = open_box(self->box, NO_GROUP, THIRD);
 	uint64_t sent = send_to(self->box, THIRD);
@@ -154,7 +156,8 @@ TEST_F(die, a_failed_event_stays_failed)
 
 TEST_F(die, the_last_cpu_takes_the_events_along)
 {
-	int leader = open_sum(self->box, NO_GROUP, FIRST), sibling = open_sum(self->box, leader, SECOND);
+	int leader = open_sum(self->box, NO_GROUP, FIRST);
+	int sibling = open_sum(self->box, leader, SECOND);
 	int disabled = open_box(self->box, NO_GROUP, THIRD), fresh;
 	const struct lab_box *other = box_in(LAB_MSR, 0);
 	int elsewhere = open_box(other, NO_GROUP, THIRD);

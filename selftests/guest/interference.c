@@ -30,7 +30,9 @@ static void poke_counters(const struct lab_box *box, int first, uint64_t value)
 
 static void harm(const struct lab_box *box, enum harm how)
 {
-	static const char *const faults[HARMS] = { [FAULT] = "gp", [ONES] = "ones", [ZERO] = "zero" };
+	static const char *const faults[HARMS] = {
+		[FAULT] = "gp", [ONES] = "ones", [ZERO] = "zero"
+	};
 
 	if (how == REPROGRAM || how == STOP)
 		poke_counters(box, LAB_REG_CTL, how == STOP ? 0 : 0x400001);
@@ -97,7 +99,7 @@ static void suffer(struct __test_metadata *_metadata, const struct lab_box *box,
 		event_disable(victim);
 	}
 	EXPECT_EQ(-ENODATA, event_count(victim))
-		TH_LOG("%s, %s, %s", harm_names[how], on_sum ? "sum" : "box", stops ? "stop" : "poll");
+	TH_LOG("%s, %s, %s", harm_names[how], on_sum ? "sum" : "box", stops ? "stop" : "poll");
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){});
 	move_to_cpu(0);
 	EXPECT_EQ(faults + 1, tally(box, "faults"));
@@ -153,7 +155,8 @@ TEST_F(box, one_bad_read_is_taken_again)
 
 TEST_F(box, a_group_fails_as_one_and_for_good)
 {
-	int leader = open_box(self->it, NO_GROUP, FIRST), sibling = open_box(self->it, leader, SECOND);
+	int leader = open_box(self->it, NO_GROUP, FIRST);
+	int sibling = open_box(self->it, leader, SECOND);
 	int apart = open_box(self->it, NO_GROUP, THIRD);
 	uint64_t sent;
 
@@ -191,7 +194,8 @@ TEST_F(box, a_software_leader_stops_running)
 
 TEST_F(box, all_that_share_a_counter_fail)
 {
-	int on_box = open_box(self->it, NO_GROUP, FIRST), on_sum = open_sum(self->it, NO_GROUP, FIRST);
+	int on_box = open_box(self->it, NO_GROUP, FIRST);
+	int on_sum = open_sum(self->it, NO_GROUP, FIRST);
 
 	harm(self->it, REPROGRAM);
 	event_disable(on_box);
@@ -208,7 +212,8 @@ TEST_F(box, another_process_keeps_the_other_boxes)
 		SKIP(return, "needs two such boxes");
 	fd = open_box(next, NO_GROUP, FIRST);
 	if (!fork()) {
-		int victim = open_box(self->it, NO_GROUP, FIRST), part = open_box(next, NO_GROUP, FIRST);
+		int victim = open_box(self->it, NO_GROUP, FIRST);
+		int part = open_box(next, NO_GROUP, FIRST);
 
 		harm(self->it, STOP);
 		usleep(PERIOD_US);
@@ -231,7 +236,8 @@ TEST_F(box, the_log_is_not_flooded)
 		event_disable(fd);
 		usleep(1000);
 		close(fd);
-		EXPECT_EQ(-EINVAL, event_open(self->cpu, NO_GROUP, "%s/config2=0x100/", self->it->name));
+		EXPECT_EQ(-EINVAL,
+			  event_open(self->cpu, NO_GROUP, "%s/config2=0x100/", self->it->name));
 	}
 	klogctl(LOG_READ_ALL, log, sizeof(log) - 1);
 	for (char *at = log; (at = strstr(at, "uncore_pmu")); at++)

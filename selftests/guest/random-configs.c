@@ -91,8 +91,11 @@ static void try_box(const struct lab_box *box, int rounds)
 	lab_tally_reset();
 	for (int i = 0; i < rounds; i++) {
 		struct perf_event_attr attr = {
-			.size = sizeof(attr), .type = type, .config = choose(bits[0] | DRIVERS_BITS),
-			.config1 = choose(bits[1]), .config2 = choose(bits[2]),
+			.size = sizeof(attr),
+			.type = type,
+			.config = choose(bits[0] | DRIVERS_BITS),
+			.config1 = choose(bits[1]),
+			.config2 = choose(bits[2]),
 		};
 		bool stray = attr.config & ~(bits[0] | DRIVERS_BITS) || attr.config1 & ~bits[1] ||
 			     attr.config2 & ~bits[2];
@@ -109,9 +112,9 @@ static void try_box(const struct lab_box *box, int rounds)
 	}
 	lab_tally(&tally);
 	ksft_test_result(opened && !wrong && !tally.violations && !tally.faults &&
-			 fingerprint(box) == others,
-			 "%s: %d of %d words open, %d wrongly %s\n", box->name, opened, rounds, wrong,
-			 tally.last_violation);
+				 fingerprint(box) == others,
+			 "%s: %d of %d words open, %d wrongly %s\n", box->name, opened, rounds,
+			 wrong, tally.last_violation);
 }
 
 int main(int argc, char **argv)

@@ -85,13 +85,15 @@ static void fail_in(const char *task, int stride, size_t all_pmus)
 
 		refused += !!error;
 		if (error ? nr_pmus() : nr_pmus() != all_pmus || !counts()) {
-			ksft_print_msg("allocation %d: error %d, %zu PMUs\n", nth, error, nr_pmus());
+			ksft_print_msg("allocation %d: error %d, %zu PMUs\n", nth, error,
+				       nr_pmus());
 			wrong++;
 		}
 		unload();
 	}
 	close(fd);
-	ksft_test_result(refused && !wrong, "%s: %d allocations, every %d failed, %d loads refused\n",
+	ksft_test_result(refused && !wrong,
+			 "%s: %d allocations, every %d failed, %d loads refused\n",
 			 pmu_text("%s/comm", task), nth - stride - 1, stride, refused);
 }
 

@@ -69,7 +69,8 @@ static uint64_t sent(enum edge edge, struct group *group, struct member *member)
 
 	for (int box = 0; box < BOXES; box++)
 		if (group->box == SUM || group->box == box)
-			total += ledger->sent[edge][group->kind - kinds][group->die][box][member->code];
+			total += ledger->sent[edge][group->kind - kinds][group->die][box]
+					     [member->code];
 	return total;
 }
 
@@ -172,9 +173,12 @@ static void open_group(struct group *group)
 	while (group->size < size && fd >= 0) {
 		int code = pick(kind->codes);
 		struct perf_event_attr attr = {
-			.size = sizeof(attr), .config = FIRST + code, .disabled = !group->size,
+			.size = sizeof(attr),
+			.config = FIRST + code,
+			.disabled = !group->size,
 			.type = group->box == SUM ? kind->sum_pmu : kind->pmus[group->box],
-			.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+			.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+				       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		};
 
 		fd = event_open_attr(&attr, kind->boxes[group->die][0]->cpu + pick(2),
@@ -285,7 +289,8 @@ int main(int argc, char **argv)
 		find_boxes(&kinds[i]);
 	ksft_set_plan(4);
 	fflush(stdout);
-	ledger = mmap(NULL, sizeof(*ledger), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	ledger = mmap(NULL, sizeof(*ledger), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
 	lab_tally_reset();
 
 	for (int worker = 0; worker < WORKERS; worker++) {
@@ -302,10 +307,11 @@ int main(int argc, char **argv)
 	lab_tally(&tally);
 	ksft_test_result(!died && !ledger->wrong, "%ld operations with seed %ld: %ld wrong\n",
 			 operations, seed, ledger->wrong);
-	ksft_test_result(ledger->exact > ledger->reads / 4, "%ld of %ld counts had one right value\n",
-			 ledger->exact, ledger->reads);
-	ksft_test_result(ledger->hotplugs && ledger->ended, "%d hand-overs, %ld reads of ended events\n",
-			 ledger->hotplugs / 2, ledger->ended);
+	ksft_test_result(ledger->exact > ledger->reads / 4,
+			 "%ld of %ld counts had one right value\n", ledger->exact, ledger->reads);
+	ksft_test_result(ledger->hotplugs && ledger->ended,
+			 "%d hand-overs, %ld reads of ended events\n", ledger->hotplugs / 2,
+			 ledger->ended);
 	ksft_test_result(!tally.violations, "no stray access %s\n", tally.last_violation);
 	ksft_finished();
 }

@@ -57,8 +57,8 @@ int main(int argc, char **argv)
 
 		lab_flow_stop(runs[i].flow, &sent);
 		ksft_test_result(sent.total >> box->width && event_count(runs[i].fd) == sent.total,
-				 "%s counts %" PRIu64 " in %" PRIu64 " wraps of %d bits\n", box->name,
-				 sent.total, sent.total >> box->width, box->width);
+				 "%s counts %" PRIu64 " in %" PRIu64 " wraps of %d bits\n",
+				 box->name, sent.total, sent.total >> box->width, box->width);
 	}
 	ksft_finished();
 }

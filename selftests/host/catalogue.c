@@ -193,7 +193,8 @@ static u64 number(json_t *entry, const char *key)
 static u64 intel_config(json_t *entry)
 {
 	bool skylake = !strcmp(catalogue->name, "skx") || !strcmp(catalogue->name, "clx");
-	u64 ports = number(entry, "PortMask") << 36 | number(entry, "FCMask") << (skylake ? 44 : 48);
+	u64 ports = number(entry, "PortMask") << 36 |
+		    number(entry, "FCMask") << (skylake ? 44 : 48);
 
 	if (!strcmp(text(entry, "Counter"), "FIXED"))
 		return 0xff;

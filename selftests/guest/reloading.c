@@ -2,8 +2,9 @@
 /*
  * reloading rounds COUNT: loads the module, counts, and unloads it.
  * reloading allocations STRIDE: fails an allocation in each load.
+ * reloading marked: fails each allocation from the caches that slub_debug=A names.
  * reloading leaks: unloads it, and asks kmemleak.
- * The last two need the debug kernel, and the first two grr with ports=1.
+ * All but the first need the debug kernel, and all but the last grr with ports=1.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -97,29 +98,25 @@ static void fail_in(const char *task, int stride, size_t all_pmus)
 			 pmu_text("%s/comm", task), nth - stride - 1, stride, refused);
 }
 
-static void let_fail(const char *caches, const char *setting)
+/* Returns how many PMUs a sound load gives. */
+static size_t prepare_failures(const char *cache_filter)
 {
-	char pattern[64];
-	glob_t found;
+	size_t all_pmus;
 
-	sprintf(pattern, "/sys/kernel/slab/%s/failslab", caches);
-	glob(pattern, 0, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++)
-		write_file(found.gl_pathv[i], setting);
-	globfree(&found);
+	write_file(DEBUG "failslab/ignore-gfp-wait", "N");
+	write_file(DEBUG "failslab/verbose", "0");
+	write_file(DEBUG "failslab/cache-filter", cache_filter);
+	load();
+	all_pmus = nr_pmus();
+	unload();
+	return all_pmus;
 }
 
 /* The dies' hotplug threads find the boxes, and the loading task does the rest. */
 static void allocations(int stride)
 {
-	size_t all_pmus;
+	size_t all_pmus = prepare_failures("N");
 	char task[32];
-
-	write_file(DEBUG "failslab/ignore-gfp-wait", "N");
-	write_file(DEBUG "failslab/verbose", "0");
-	load();
-	all_pmus = nr_pmus();
-	unload();
 
 	for (int pid = 1; pid < getpid(); pid++) {
 		const char *name = pmu_text("/proc/%d/comm", pid);
@@ -129,14 +126,6 @@ static void allocations(int stride)
 			fail_in(task, 1, all_pmus);
 	}
 	fail_in("/proc/self", stride, all_pmus);
-
-	/* That took a sample. Now each one, but for the nodes and names of sysfs files. */
-	let_fail("*", "1");
-	let_fail("kernfs*", "0");
-	let_fail("kmalloc-8", "0");
-	let_fail("kmalloc-16", "0");
-	write_file(DEBUG "failslab/cache-filter", "Y");
-	fail_in("/proc/self", 1, all_pmus);
 }
 
 /* An object is reported once it is five seconds old and two scans have missed it. */
@@ -167,10 +156,12 @@ int main(int argc, char **argv)
 		reload_often(atoi(argv[2]));
 	else if (argc > 2 && !strcmp(argv[1], "allocations"))
 		allocations(atoi(argv[2]));
+	else if (argc > 1 && !strcmp(argv[1], "marked"))
+		fail_in("/proc/self", 1, prepare_failures("Y"));
 	else if (argc > 1 && !strcmp(argv[1], "leaks"))
 		leaks();
 	else
-		ksft_exit_fail_msg("usage: reloading rounds COUNT | allocations STRIDE | leaks\n");
+		ksft_exit_fail_msg("usage: reloading rounds N|allocations N|marked|leaks\n");
 	ksft_set_plan(ksft_test_num());
 	ksft_finished();
 }

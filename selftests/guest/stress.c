@@ -212,6 +212,10 @@ static void send_traffic(struct group *near)
 		ledger->sent[DONE][near->kind - kinds][near->die][box][code] += packet.count;
 	}
 	ledger->sending--;
+
+	/* A hand-over is long, and would otherwise use up most operations on counts of nothing. */
+	if (ledger->hotplugs % 2)
+		usleep(2000);
 }
 
 static void hotplug(void)

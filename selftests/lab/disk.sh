@@ -24,11 +24,11 @@ furnish_server() {
 	apt-get install -y linux-image-amd64 linux-headers-amd64
 
 	cd /srv/kernel || return
+	# Of the later kernel, only what it depends on is installed.
 	apt-get --simulate -t trixie-backports install linux-image-amd64 linux-headers-amd64 |
-		sed -n 's/^Inst \(linux-[^ ]*[0-9]\.[0-9][^ ]*\) [^(]*(\([^ ]*\) .*/\1=\2/p' |
-		xargs apt-get -o APT::Sandbox::User=root download
-	apt-get install -y ./linux-kbuild-* ./linux-headers-*-common_*
-	rm linux-kbuild-* linux-headers-*-common_*
+		sed -n 's/^Inst \([^ ]*\) [^(]*(\([^ ]*\) .*/\1=\2/p' >/tmp/wanted
+	grep -v '^linux-.*-amd64=' /tmp/wanted | xargs apt-get install -y
+	grep '^linux-.*[0-9]-amd64=' /tmp/wanted | xargs apt-get -o APT::Sandbox::User=root download
 	for package in *.deb; do
 		dpkg-deb -R "$package" files
 		find files -name '*.ko*' \( -path '*/drivers/*' ! -name 'virtio*' -o -path '*/net/*' \
@@ -70,7 +70,6 @@ read_disk() {
 	[ -s "$3" ] || die "the disk has no $2"
 }
 
-# shellcheck disable=SC2154
 # prepare_disk IMAGE VERSION WORK: does a boot loader's job, and packs the second disk.
 prepare_disk() {
 	local release
@@ -78,14 +77,39 @@ prepare_disk() {
 	release=$(debugfs -R 'ls -p /boot' "$1" 2>/dev/null | grep -o "vmlinuz-$2\.[^/]*" |
 		sort -V | tail -n 1) || die "the disk has no Linux $2"
 	read_disk "$1" "/boot/$release" "$3/vmlinuz"
-	# Firmware wants the signed image.
-	if $full_boot; then
-		mv "$3/vmlinuz" "$3/kernel"
-	else
-		uncompress_kernel "$3/vmlinuz" "$3/kernel"
-	fi
+	uncompress_kernel "$3/vmlinuz" "$3/kernel"
 	read_disk "$1" "/boot/initrd.img-${release#vmlinuz-}" "$3/initramfs"
 	cpio --quiet -id -D "$3/own" <"$CACHE/$CHECKOUT/programs.cpio"
 	install "$LAB/disk-init" "$3/own/init"
 	pack "$3/own"
+}
+
+# A path in the cache, as the roots see it.
+in_cache() {
+	echo "/cache/$(realpath --relative-to="$CACHE" "$1")"
+}
+
+need_firmware() {
+	need_packages "$TOOLS" firmware ovmf shim-signed python3-virt-firmware \
+		grub-efi-amd64-signed mtools
+}
+
+# add_secure_boot WORK VARIABLES COMMAND-LINE: adds OVMF and a system partition to "qemu".
+add_secure_boot() {
+	local inside flash=if=pflash,format=raw
+	inside=$(in_cache "$1")
+	need_firmware
+	printf '%s\n' "linux /vmlinuz $3" 'initrd /initramfs' boot >"$1/grub.cfg"
+	in_root "$TOOLS" sh -ec "cd $inside
+		mformat -i esp -C -T 131072 ::
+		mmd -i esp EFI EFI/BOOT EFI/debian
+		mcopy -i esp /usr/lib/shim/shimx64.efi.signed ::EFI/BOOT/BOOTX64.EFI
+		mcopy -i esp /usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed ::EFI/BOOT/grubx64.efi
+		mcopy -i esp grub.cfg ::EFI/debian
+		mcopy -i esp vmlinuz initramfs ::"
+	qemu+=(-machine smm=on -global "driver=cfi.pflash01,property=secure,value=on"
+		-drive "$flash,readonly=on,file=/usr/share/OVMF/OVMF_CODE_4M.secboot.fd"
+		-drive "$flash,file=$(in_cache "$2")"
+		-drive "if=none,id=esp,format=raw,file=$inside/esp"
+		-device "virtio-blk-pci,drive=esp,bootindex=0,addr=0x1e")
 }

@@ -112,7 +112,7 @@ make_root() {
 need_packages() {
 	local suite=$1 purpose=$2
 	shift 2
-	host_packages mmdebstrap debian-archive-keyring
+	host_packages mmdebstrap debian-archive-keyring mount
 	once "root-$suite" 1 "making a Debian $suite root" make_root "$suite"
 	once "packages-$suite-$purpose" "$*" "installing $purpose tools in $suite" \
 		with_apt "$suite" apt-get install -y "$@"

@@ -23,6 +23,16 @@ SUBMAKE = $(MAKE) --no-print-directory
 
 installables: $(TABLES) uncorectl selftests
 
+# Installed tables remember EVENTS, so that an upgrade does not drop those events unasked.
+.PHONY: keep-private-events
+install install-driver: keep-private-events
+keep-private-events:
+ifeq ($(origin EVENTS),undefined)
+	@! from=$$(cat "$(DESTDIR)"/usr/src/uncore-pmu-*/private-events 2>/dev/null) || { echo \
+		"uncore-pmu: installed with EVENTS=$$from: give that again, or EVENTS= to drop them" >&2; \
+		exit 1; }
+endif
+
 ifdef DESTDIR
 install: $(PARTS:%=install-%)
 uninstall: $(PARTS:%=uninstall-%)
@@ -42,11 +52,13 @@ uninstall:
 	+@$(SUBMAKE) $(PARTS:%=uninstall-%)
 endif
 
+install-driver: export USER_EVENTS = $(EVENTS)
 install-driver: $(TABLES)
 	rm -rf "$(DESTDIR)$(DKMS_SOURCE)"
 	@for file in $(DKMS_FILES); do \
 		install -D -m 644 $$file "$(DESTDIR)$(DKMS_SOURCE)/$$file" || exit; done
 	install -m 644 sysfs-events/CREDITS "$(DESTDIR)$(DKMS_SOURCE)"
+	@[ -z "$$USER_EVENTS" ] || printf '%s\n' "$$USER_EVENTS" >"$(DESTDIR)$(DKMS_SOURCE)/private-events"
 	install -D -m 755 packaging/hand-over "$(DESTDIR)$(HAND_OVER)"
 	install -D -m 644 packaging/modprobe.conf "$(DESTDIR)$(MODPROBE_RULE)"
 
@@ -56,7 +68,9 @@ uninstall-driver:
 
 install-documents:
 	install -D -m 644 -t "$(DESTDIR)$(DOCUMENTS)" sysfs-events/CREDITS \
-		$(wildcard README.md Documentation/*.rst)
+		README.md Documentation/*.rst
+	install -D -m 644 -t "$(DESTDIR)$(DOCUMENTS)/boxes" Documentation/boxes/*
+	install -D -m 644 -t "$(DESTDIR)$(DOCUMENTS)/ABI/testing" Documentation/ABI/testing/*
 
 uninstall-documents:
 	rm -rf "$(DESTDIR)$(DOCUMENTS)"

@@ -44,19 +44,18 @@ TEST_F(die, a_sum_takes_one_ipi_from_another_socket_and_none_from_its_own)
 	struct lab_tally tally;
 
 	for (int remote = 0; remote < 2; remote++) {
-		uint64_t fewest = UINT64_MAX;
+		int as_expected = 0;
 
 		move_to_cpu(readers[remote]);
-		/* The rest of the kernel sends such IPIs too, to wake a task. */
+		/* The rest of the kernel sends such IPIs too, and a CPU that polls needs none. */
 		for (int read = 0; read < 10; read++) {
 			usleep(1000);
 			lab_tally_reset();
 			EXPECT_EQ(0, event_count(fd));
 			lab_tally(&tally);
-			if (tally.call_ipis < fewest)
-				fewest = tally.call_ipis;
+			as_expected += tally.call_ipis == remote;
 		}
-		EXPECT_EQ(remote, fewest);
+		EXPECT_GE(as_expected, 3);
 	}
 }
 

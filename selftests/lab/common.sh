@@ -33,6 +33,8 @@ step() {
 	(set -e; "$@") >"$log" 2>&1 </dev/null &
 	wait $! && status=0 || status=$?
 	kill "$ticker"
+	# Otherwise the caller's next "wait -n" could get the ticker, and its status.
+	wait "$ticker" 2>/dev/null || true
 	echo " $((SECONDS - start)) s" >&2
 	[ "$status" = 0 ] || tail -n 40 "$log" >&2
 	rm -f "$log"

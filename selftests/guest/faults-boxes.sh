@@ -85,8 +85,9 @@ another_agent() {
 		"$(shown $READS sh -c "$TRAFFIC; labctl poke uncore_imc_1 ctr0 0 die=1; $TRAFFIC")"
 	shown $READS.sum -I 1000 sh -c "$TRAFFIC; sleep 1.5; $TRAFFIC
 		labctl poke uncore_imc_1 ctr0 0 die=1; sleep 1" >/dev/null
+	# Up to 6.1, perf scales the other die's count by the share that it prints.
 	check_match "the interval that finds it has no spike, and does not claim to be whole" \
-		'^9036 100 4006 (49|50) <not counted>' \
+		'^9036 100 (4006|80[01][0-9]) (49|50) <not counted>' \
 		"$(awk -F, '/,/ { print $2, int($6) }' /tmp/stat | xargs)"
 	check "the next run counts" counts $READS imc 0x304
 

@@ -162,7 +162,7 @@ make_copy() {
 	local suite=$1 copy=$CHECKOUT/$2
 	shift 2
 	mkdir -p "$CACHE/$copy"
-	rsync -rlpc --delete --exclude={/.git,/build,/generated,/uncorectl,/Documentation} \
+	rsync -rlpc --delete --exclude={/.git,/build,/generated,/uncorectl} \
 		--exclude={'*.o','*.ko','*.mod','*.mod.c','.*.cmd',Module.symvers,modules.order} \
 		"$TOP/" "$CACHE/$copy"
 	in_root "$suite" make -s -j"$(nproc)" -C "/cache/$copy" "$@"

@@ -222,6 +222,8 @@ struct uncore_platform {
 	const struct uncore_unit *units[UNCORE_MAX_UNITS];
 };
 
+#define UNCORE_DECLARE_PLATFORM(name)	extern const struct uncore_platform name##_platform
+
 extern const struct uncore_unit uncore_unknown_unit;
 
 static inline bool uncore_rule_applies(const struct uncore_filter_rule *rule, u64 config)

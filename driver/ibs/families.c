@@ -18,7 +18,7 @@ static const struct uncore_unit ibs_nb = {
 };
 
 #define IBS_PLATFORM(name, text) \
-	extern const struct uncore_platform name##_platform; \
+	UNCORE_DECLARE_PLATFORM(name); \
 	const struct uncore_platform name##_platform = { \
 		.title = text, \
 		.units = { &ibs_nb }, \

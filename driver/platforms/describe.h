@@ -9,7 +9,7 @@
 #include "uncore_platform.h"
 
 #define UNIT(symbol)		const struct uncore_unit symbol __initconst
-#define PLATFORM(name)		extern const struct uncore_platform name##_platform; \
+#define PLATFORM(name)		UNCORE_DECLARE_PLATFORM(name); \
 				const struct uncore_platform name##_platform __initconst
 
 #define BITS(high, low)		GENMASK_ULL(high, low)

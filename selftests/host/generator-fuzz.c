@@ -12,8 +12,12 @@
 
 #define BLANK(name)	{ #name, NULL, &name##_platform }
 
-extern const struct uncore_platform wsm_platform, snbep_platform, bdx_platform, skx_platform,
-	icx_platform, gnr_platform;
+UNCORE_DECLARE_PLATFORM(wsm);
+UNCORE_DECLARE_PLATFORM(snbep);
+UNCORE_DECLARE_PLATFORM(bdx);
+UNCORE_DECLARE_PLATFORM(skx);
+UNCORE_DECLARE_PLATFORM(icx);
+UNCORE_DECLARE_PLATFORM(gnr);
 
 static const struct catalogue blanks[] = {
 	BLANK(wsm), BLANK(snbep), BLANK(bdx), BLANK(skx), BLANK(icx), BLANK(gnr),

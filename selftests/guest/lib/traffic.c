@@ -21,12 +21,13 @@ bool among(const char *word, const char *words)
 	return false;
 }
 
+#define PLATFORM_FILE "/sys/module/uncore_pmu/status/platform"
+
 const char *platform(void)
 {
 	static char name[16];
 
-	snprintf(name, sizeof(name), "%s",
-		 pmu_text("/sys/module/uncore_pmu/status/platform") ?: "");
+	snprintf(name, sizeof(name), "%s", pmu_text(PLATFORM_FILE) ?: "");
 	return name;
 }
 

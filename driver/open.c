@@ -108,6 +108,9 @@ static int for_group(struct uncore_event *event, void *data,
 
 static int check_member(struct uncore_event *event, struct perf_event *member, void *data)
 {
+	/* The core frees a leader that hotplug has detached without unlinking its siblings. */
+	if (!(member->attach_state & PERF_ATTACH_GROUP))
+		return uncore_refuse(event->perf, -ENODEV, "the group's CPU has been offline");
 	if (member->pmu == event->perf->pmu || is_software_event(member))
 		return 0;
 	return uncore_refuse(event->perf, -EINVAL, "a group cannot also hold events of %s",

@@ -143,6 +143,9 @@ static int ibs_nb_event_init(struct perf_event *event)
 	if (leader != event) {
 		if (leader->pmu != event->pmu || leader->cpu != event->cpu)
 			return -EINVAL;
+		/* The core frees a leader that hotplug has detached without unlinking siblings. */
+		if (!(leader->attach_state & PERF_ATTACH_GROUP))
+			return -ENODEV;
 		first = leader->pmu_private;
 	}
 

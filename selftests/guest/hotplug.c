@@ -182,6 +182,7 @@ TEST_F(die, the_last_cpu_takes_the_events_along)
 	EXPECT_EQ(sent, event_count(elsewhere));
 
 	ASSERT_EQ(0, set_online(self->serving, true));
+	EXPECT_EQ(-ENODEV, open_sum(self->box, leader, THIRD));
 	fresh = open_box(self->box, NO_GROUP, FIRST);
 	sent = send_to(self->box, FIRST);
 	EXPECT_EQ(sent, event_count(fresh));

@@ -197,7 +197,8 @@ check_equal 'the table' "\
      1.000  dram_read_bandwidth       1048.58* <not counted>  <not counted>  MB/s  (* multiplexed: counted 50.0% of the time)" \
 	"$(uncorectl eval dram.csv)"
 check_equal 'JSON lines' '[1,"S0",1048.576,"multiplexed",50] [1,"S1",null,"not counted",null]' \
-	"$(uncorectl eval --json <dram.csv | jq -c '[.time, .scope, .value, .status, .counted]' |
+	"$(uncorectl eval --json <dram.csv |
+		jq -c '[.time, .scope, .value, .status, .counted] | map(numbers += 0)' |
 		head -n 2 | paste -sd' ')"
 echo old >out.prom
 ln out.prom old.prom

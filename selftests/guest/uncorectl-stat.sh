@@ -70,10 +70,11 @@ check_equal '0 over 0 is undefined, and an idle event is 0' ',undefined 0,multip
 		grep S0,link_in_bandwidth all.csv | cut -d, -f4,6)"
 
 # Bursts meet different groups at different times, so only a ratio within one group stays exact.
+# The pauses grow, since equal ones could keep in step with the turns.
 cat >bursts <<'END'
-for i in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
+for i in $(seq 20); do
 	labctl inject ha 0x0301 $((i * i * 1000)) even
-	usleep 1700
+	usleep $((i * 400))
 done >/dev/null
 END
 cat >ratio.json <<'END'

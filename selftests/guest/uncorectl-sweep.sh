@@ -13,18 +13,28 @@ platform=$(cat /sys/module/uncore_pmu/status/platform)
 
 cat >watch <<'END'
 cd /sys/bus/event_source/devices
-for turn in $(seq 40); do
+for look in $(seq 40); do
+	usleep 800000
 	grep -H '^die0' $1
-	usleep 3000
 done >/tmp/held
 END
 first_boxes=$(cd /sys/bus/event_source/devices && printf '%s\n' uncore*/holders | grep -v '_[1-9][0-9]*/' |
 	grep -E '^uncore(_(cha|cbox|imc|qpi|upi|iio|irp|pcu|ha|m2m))?(_0)?/' | xargs)
 echo none >flowing
 
-# Gives each event of some metrics a steady rate of its own.
+# turns_last MILLISECONDS
+turns_last() {
+	echo "$1" | tee /sys/bus/event_source/devices/uncore_sum*/perf_event_mux_interval_ms >/dev/null
+}
+usual_turn=$(cat /sys/bus/event_source/devices/uncore_sum*/perf_event_mux_interval_ms | head -n 1)
+
+# Gives each event of some metrics a steady rate of its own. A turn must outlast the time
+# between two looks, or a group could count only while nobody watches.
 feed() {
-	uncorectl stat "$@" -o /dev/null -- sh watch "$first_boxes" 2>/dev/null
+	turns_last 1000
+	uncorectl stat "$@" --csv -o watched.csv -- sh watch "$first_boxes" 2>/dev/null
+	turns_last "$usual_turn"
+	check_equal 'every group had a turn while it was watched' '' "$(grep 'not counted' watched.csv)"
 	sed 's|\(_0\)*/holders.* config=| |; s/^uncore_//; s/ config[12]=/ /g; s/ pid.*//' held |
 		sort -u | grep -vxFf flowing >new
 	while read -r type config filter mask; do

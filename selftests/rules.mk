@@ -22,8 +22,11 @@ build/selftests/schedule: selftests/host/schedule.c driver/schedule.c driver/sch
 	@mkdir -p $(@D)
 	$(CC) $(HOST_CFLAGS) -Idriver -fsanitize=undefined -fno-sanitize-recover -o $@ $(filter %.c,$^)
 
-build/selftests/discovery-fuzz: selftests/host/discovery-fuzz.c driver/discovery.c \
-		driver/platforms/discovered.c driver/discovery.h include/uncore_platform.h
+# Each fuzzer's sources are further prerequisites, which stand beside the code that it tries.
+build/selftests/%-fuzz: selftests/host/%-fuzz.c
 	@mkdir -p $(@D)
-	clang $(HOST_CFLAGS) -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-o $@ $(filter %.c,$^)
+	clang $(HOST_CFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-o $@ $(filter %.c %.S,$^) -ljansson -lcsv -ldl -lm
+
+build/selftests/discovery-fuzz: driver/discovery.c driver/platforms/discovered.c \
+	driver/discovery.h include/uncore_platform.h

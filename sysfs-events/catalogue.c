@@ -3,10 +3,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <libgen.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "corrections.h"
 #include "generator.h"
 
 #define MAX_COMPLAINTS	20
@@ -45,7 +42,7 @@ static int read_own_file(const char *path, void *data)
 			continue;
 		}
 		folder = need(strdup(path));
-		included = join_path(dirname(folder), entry_text(entry, "Include"));
+		included = text_of("%s/%s", dirname(folder), entry_text(entry, "Include"));
 		status |= read_own_file(included, &deeper);
 		free(included);
 		free(folder);
@@ -61,7 +58,7 @@ int catalogue_open(struct catalogue *catalogue, const char *folder)
 	char symbol[64];
 
 	*catalogue = (struct catalogue){
-		.codename = read_codename(folder),
+		.codename = read_text("%s/codename", folder),
 		.entries = need(json_array()),
 		.names = need(json_object()),
 	};
@@ -84,20 +81,15 @@ void catalogue_close(struct catalogue *catalogue)
 	free(catalogue->constraints);
 }
 
-static bool lower_case(char name[MAX_NAME + 1], const char *text)
+static bool copy_name(char name[MAX_NAME + 1], const char *text)
 {
-	if (strlen(text) > MAX_NAME)
-		return false;
-	do
-		*name++ = tolower((unsigned char)*text);
-	while (*text++);
-	return true;
+	return memccpy(name, text, '\0', MAX_NAME + 1) && lower_case(name);
 }
 
 static struct event *find_event(struct catalogue *catalogue, const char *text)
 {
 	char name[MAX_NAME + 1];
-	json_t *index = lower_case(name, text) ? json_object_get(catalogue->names, name) : NULL;
+	json_t *index = copy_name(name, text) ? json_object_get(catalogue->names, name) : NULL;
 
 	return index ? &catalogue->events[json_integer_value(index)] : NULL;
 }
@@ -106,7 +98,7 @@ static int set_name(struct event *event)
 {
 	const char *name = event->name, *suffix;
 
-	if (!lower_case(event->name, entry_text(event->entry, "EventName")))
+	if (!copy_name(event->name, entry_text(event->entry, "EventName")))
 		return refuse(event, "the name is unfit: it is longer than %d characters",
 			      MAX_NAME);
 	if (!isalpha((unsigned char)*name) ||

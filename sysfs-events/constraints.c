@@ -3,8 +3,6 @@
  * The counters that each encoding may use, as rows of which the first match
  * holds. They go by encoding, not by name, so that they bind raw events too.
  */
-#include <stdlib.h>
-
 #include "generator.h"
 
 /* What an event says about its code, and about that code with its umask. */
@@ -31,15 +29,6 @@ static int compare_claims(const void *left, const void *right)
 	return a->event->from_user - b->event->from_user ?: a->event - b->event;
 }
 
-static void append(struct catalogue *catalogue, u64 mask, u64 config, u32 counters)
-{
-	catalogue->constraints = need(reallocarray(catalogue->constraints,
-						   catalogue->nr_constraints + 1,
-						   sizeof(*catalogue->constraints)));
-	catalogue->constraints[catalogue->nr_constraints++] =
-		(struct uncore_constraint){ mask, config, counters };
-}
-
 /* What the errata leave to every encoding whose bits under @mask are @config. */
 static u32 errata_allow(const struct uncore_unit *unit, u64 mask, u64 config)
 {
@@ -62,7 +51,9 @@ static void add_row(struct catalogue *catalogue, const struct uncore_unit *unit,
 		if ((erratum->mask & ~mask) && !((config ^ erratum->config) & mask & erratum->mask))
 			add_row(catalogue, unit, mask | erratum->mask, config | erratum->config,
 				counters);
-	append(catalogue, mask, config, counters & errata_allow(unit, mask, config));
+	counters &= errata_allow(unit, mask, config);
+	*append(catalogue->constraints, catalogue->nr_constraints) =
+		(struct uncore_constraint){ mask, config, counters };
 }
 
 /* Adds the rows for one event code, and settles the counters of its events. */

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "corrections.h"
 
 json_t *corrections_read(const char *folder)
 {
-	char *path = join_path(folder, "corrections.json");
+	char *path = text_of("%s/corrections.json", folder);
 	json_error_t error;
 	json_t *rules = json_load_file(path, JSON_REJECT_DUPLICATES, &error);
 
@@ -105,17 +103,4 @@ void corrections_add(json_t *rules, const char *platform, json_t *entries)
 			json_array_append_new(entries, entry);
 		}
 	}
-}
-
-char *read_codename(const char *folder)
-{
-	char *path = join_path(folder, "codename"), line[64], *codename = NULL;
-	FILE *file = fopen(path, "r");
-
-	if (file && fgets(line, sizeof(line), file))
-		codename = need(strdup(trim(line)));
-	if (file)
-		fclose(file);
-	free(path);
-	return codename;
 }

@@ -14,7 +14,4 @@ bool corrections_apply(json_t *rules, const char *platform, json_t *entry);
 /* Appends the events that the platform's source lacks. */
 void corrections_add(json_t *rules, const char *platform, json_t *entries);
 
-/* What Linux and Intel call the platform whose catalogue is in @folder, or NULL. */
-char *read_codename(const char *folder);
-
 #endif

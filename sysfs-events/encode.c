@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From an entry's keys to register bits, and from those to the unit's format terms. */
 #include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "generator.h"
 
@@ -81,7 +78,7 @@ static int set_filter(const struct uncore_unit *unit, struct event *event)
 	bool valid;
 
 	/* Intel names the registers that an event depends on here, and gives no value. */
-	if (!strchr(filter, '=') && strncasecmp(filter, "filter_", strlen("filter_")) &&
+	if (!strchr(filter, '=') && !starts_with(filter, "filter_") &&
 	    !format_find(formats_of(unit), filter))
 		return 0;
 	copy = need(strdup(filter));
@@ -200,23 +197,19 @@ static int set_counters(const struct uncore_unit *unit, struct event *event)
 	return set_general_counters(unit, event);
 }
 
-/* perf's form: a number and then a unit, as in 6.103515625e-5MiB. */
 static int set_scale(struct event *event)
 {
-	const char *text = entry_text(event->entry, "ScaleUnit");
+	const char *text = entry_text(event->entry, "ScaleUnit"), *unit;
 	size_t length;
 	double scale;
-	char *unit;
 
 	if (!*text)
 		return 0;
-	scale = strtod(text, &unit);
-	length = unit - text;
-	if (!isnormal(scale) || scale < 0 || length >= sizeof(event->scale) ||
-	    strspn(text, "0123456789.eE+-") < length || (*unit && strchr(",.", *unit)))
+	unit = parse_scale(text, &scale);
+	if (!unit || unit >= text + sizeof(event->scale))
 		return refuse(event, "ScaleUnit \"%s\" must start with a positive number, like 0.5",
 			      text);
-	memcpy(event->scale, text, length);
+	memcpy(event->scale, text, unit - text);
 
 	unit += strspn(unit, " ");
 	for (length = 0; unit[length]; length++)
@@ -236,7 +229,7 @@ static int find_unit(const struct uncore_platform *platform, struct event *event
 
 	if (!*name)
 		return refuse(event, "has no Unit");
-	if (!strncasecmp(name, "uncore_", strlen("uncore_")))
+	if (starts_with(name, "uncore_"))
 		name += strlen("uncore_");
 
 	for (int i = 0; i < UNCORE_MAX_UNITS && platform->units[i]; i++) {

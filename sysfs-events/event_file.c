@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <dirent.h>
-#include <err.h>
 #include <fnmatch.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "event_file.h"
+
+#define FILE_LIMIT	(64 << 20)
 
 static const char * const keys[] = {
 	"EventName", "Unit", "EventCode", "UMask", "Counter", "ExtSel", "UMaskExt", "PortMask",
@@ -32,26 +31,8 @@ int complain(const char *path, const char *name, const char *format, ...)
 	va_end(args);
 	snprintf(line, sizeof(line), "%s: %.160s%s%s", path, name ?: "",
 		 name && *name ? ": " : "", message);
-	/* A file's text must not drive the terminal. */
-	for (char *c = line; *c; c++)
-		if (iscntrl((unsigned char)*c))
-			*c = '?';
-	fprintf(stderr, "%s\n", line);
+	fprintf(stderr, "%s\n", printable(line));
 	return -1;
-}
-
-void *need(void *allocated)
-{
-	if (!allocated)
-		errx(1, "out of memory");
-	return allocated;
-}
-
-char *join_path(const char *folder, const char *name)
-{
-	char *path;
-
-	return need(asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path);
 }
 
 const char *entry_text(const json_t *entry, const char *key)
@@ -59,44 +40,17 @@ const char *entry_text(const json_t *entry, const char *key)
 	return json_string_value(json_object_get(entry, key)) ?: "";
 }
 
-bool in_list(const char *list, const char *word)
-{
-	size_t length = strlen(word);
-
-	while (*list) {
-		size_t item = strcspn(list, ",");
-
-		if (item == length && !strncasecmp(list, word, length))
-			return true;
-		list += item + !!list[item];
-	}
-	return false;
-}
-
-static json_t *get_any_case(json_t *object, const char *wanted)
-{
-	const char *key;
-	json_t *value;
-
-	json_object_foreach(object, key, value)
-		if (!strcasecmp(key, wanted))
-			return value;
-	return NULL;
-}
-
 static bool is_uncore(json_t *raw)
 {
-	const char *unit = json_string_value(get_any_case(raw, "Unit"));
-	json_t *name = get_any_case(raw, "EventName");
+	const char *unit = member_text(raw, "Unit");
 
 	if (unit && in_list("cpu,core,cpu_core,cpu_atom,cpu_lowpower", unit))
 		return false;
-	if (get_any_case(raw, "Unit") && (name || get_any_case(raw, "EventCode")))
+	if (member(raw, "Unit") && (member(raw, "EventName") || member(raw, "EventCode")))
 		return true;
 	/* Core events have no unit. An uncore event that has lost its own is an error. */
-	return !strncasecmp(json_string_value(name) ?: "", "UNC_", 4) ||
-	       get_any_case(raw, "AliasOf") || get_any_case(raw, "Common") ||
-	       get_any_case(raw, "Include");
+	return starts_with(member_text(raw, "EventName") ?: "", "UNC_") ||
+	       member(raw, "AliasOf") || member(raw, "Common") || member(raw, "Include");
 }
 
 static json_t *as_text(json_t *value)
@@ -139,7 +93,7 @@ static bool is_harmless(json_t *text)
 
 static int add_entry(json_t *entries, json_t *raw, const char *path, size_t index)
 {
-	const char *name = json_string_value(get_any_case(raw, "EventName"));
+	const char *name = member_text(raw, "EventName");
 	json_t *entry = need(json_object()), *value;
 	const char *key;
 	char place[32];
@@ -180,7 +134,7 @@ static int add_entry(json_t *entries, json_t *raw, const char *path, size_t inde
 
 static int add_entries(json_t *entries, json_t *root, const char *path)
 {
-	json_t *list = json_is_object(root) ? get_any_case(root, "Events") : root, *raw;
+	json_t *list = json_is_object(root) ? member(root, "Events") : root, *raw;
 	size_t index;
 
 	/* A lone event, or else a file of metrics or of their groups. */
@@ -200,11 +154,9 @@ static int add_entries(json_t *entries, json_t *root, const char *path)
 
 json_t *event_file_parse(const char *path, const char *text, size_t size)
 {
-	size_t mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
-	json_t *root, *entries;
 	json_error_t error;
+	json_t *root = parse_json(text, size, 0, &error), *entries;
 
-	root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &error);
 	if (!root) {
 		complain(path, NULL, "line %d, column %d: not JSON in UTF-8: %s", error.line,
 			 error.column, error.text);
@@ -223,23 +175,21 @@ json_t *event_file_read(const char *path)
 {
 	json_t *entries = NULL;
 	struct stat status;
+	size_t size;
 	FILE *file;
 	char *text;
 
-	if (stat(path, &status)) {
-		complain(path, NULL, "%m");
+	/* Opening a pipe that lies in a folder would wait for ever. */
+	if (!stat(path, &status) && (!S_ISREG(status.st_mode) || status.st_size > FILE_LIMIT)) {
+		complain(path, NULL, "not a regular file of at most %d MiB", FILE_LIMIT >> 20);
 		return NULL;
 	}
-	if (!S_ISREG(status.st_mode) || status.st_size > EVENT_FILE_MAX_MIB << 20) {
-		complain(path, NULL, "not a regular file of at most %d MiB", EVENT_FILE_MAX_MIB);
-		return NULL;
-	}
-	text = need(malloc(status.st_size + 1));
 	file = fopen(path, "r");
-	if (file && fread(text, 1, status.st_size, file) == (size_t)status.st_size)
-		entries = event_file_parse(path, text, status.st_size);
+	text = file ? read_stream(file, FILE_LIMIT, &size) : NULL;
+	if (text)
+		entries = event_file_parse(path, text, size);
 	else
-		complain(path, NULL, "cannot read it: %m");
+		complain(path, NULL, "%m");
 	if (file)
 		fclose(file);
 	free(text);
@@ -259,7 +209,7 @@ int event_files_each(const char *folder, int (*visit)(const char *path, void *da
 	if (count < 0)
 		return -complain(folder, NULL, "%m");
 	for (int i = 0; i < count; i++) {
-		char *path = join_path(folder, items[i]->d_name);
+		char *path = text_of("%s/%s", folder, items[i]->d_name);
 
 		failed += !!visit(path, data);
 		free(path);

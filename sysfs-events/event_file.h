@@ -6,19 +6,11 @@
 #ifndef EVENT_FILE_H
 #define EVENT_FILE_H
 
-#include <jansson.h>
-
-#include "terms.h"
-
-#define EVENT_FILE_MAX_MIB	64
+#include "../tools/lib/files.h"
+#include "../tools/lib/json.h"
 
 /* Prints "PATH: NAME: message", where NAME may be NULL, and returns -1. */
-int complain(const char *path, const char *name, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
-
-/* Ends the program if an allocation failed. */
-void *need(void *allocated);
-char *join_path(const char *folder, const char *name);
+int complain(const char *path, const char *name, const char *format, ...) __printf(3, 4);
 
 /*
  * The uncore entries of a file, without its core events and metrics: an array
@@ -33,8 +25,5 @@ int event_files_each(const char *folder, int (*visit)(const char *path, void *da
 
 /* The value of @key, or "" without one. */
 const char *entry_text(const json_t *entry, const char *key);
-
-/* Whether @word is, in any letter case, an item of the comma-separated @list. */
-bool in_list(const char *list, const char *word);
 
 #endif

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns the event catalogue, and a user's own files, into the modules' constant tables. */
-#include <err.h>
 #include <getopt.h>
 #include <glob.h>
 #include <libgen.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "corrections.h"
 #include "generator.h"
@@ -22,7 +18,7 @@ static const char usage[] =
 	"  --summary        print each platform's numbers of events\n";
 
 static struct {
-	const char *events, *platform, *output, *prefix;
+	char *events, *platform, *output, *prefix;
 	bool list, summary;
 } options = { .prefix = "uncore" };
 
@@ -71,42 +67,28 @@ static void parse_options(int argc, char **argv)
 	}
 }
 
-static size_t open_catalogues(const char *root, struct catalogue **catalogues)
+static struct catalogue *catalogues;
+static size_t count;
+
+static void open_catalogues(const char *root)
 {
-	char *pattern = join_path(root, "*/");
+	char *pattern = text_of("%s/*/", root);
 	glob_t folders;
-	size_t count;
 
 	if (glob(pattern, 0, NULL, &folders))
 		errx(1, "%s: holds no platform's folder", root);
-	count = folders.gl_pathc;
-	*catalogues = need(calloc(count, sizeof(**catalogues)));
-	for (size_t i = 0; i < count; i++) {
-		*strrchr(folders.gl_pathv[i], '/') = 0;
-		if (catalogue_open(&(*catalogues)[i], folders.gl_pathv[i]))
+	for (char **folder = folders.gl_pathv; *folder; folder++) {
+		*strrchr(*folder, '/') = 0;
+		if (catalogue_open(append(catalogues, count), *folder))
 			exit(1);
 	}
 	globfree(&folders);
 	free(pattern);
-	return count;
 }
 
-static void write_output(const struct catalogue *catalogues, size_t count)
+static void print_output(FILE *out, void *prefix)
 {
-	char *temporary;
-	FILE *out;
-
-	need(asprintf(&temporary, "%s.%d", options.output, getpid()) < 0 ? NULL : temporary);
-	out = fopen(temporary, "w");
-	if (!out)
-		err(1, "%s", options.output);
-	print_tables(out, catalogues, count, options.prefix);
-	if ((ferror(out) | fclose(out)) || rename(temporary, options.output)) {
-		warn("%s", options.output);
-		unlink(temporary);
-		exit(1);
-	}
-	free(temporary);
+	print_tables(out, catalogues, count, prefix);
 }
 
 static void report(const struct catalogue *catalogue)
@@ -130,12 +112,10 @@ static void report(const struct catalogue *catalogue)
 
 int main(int argc, char **argv)
 {
-	static struct catalogue *catalogues;
 	static json_t *corrections;
-	size_t count;
 
 	parse_options(argc, argv);
-	count = open_catalogues(argv[optind], &catalogues);
+	open_catalogues(argv[optind]);
 	if (options.events) {
 		corrections = corrections_read(dirname(argv[optind]));
 		if (!corrections || add_user_files(catalogues, count, corrections, options.events,
@@ -147,7 +127,7 @@ int main(int argc, char **argv)
 			return 1;
 
 	if (options.output)
-		write_output(catalogues, count);
+		replace_file(options.output, print_output, options.prefix);
 	for (size_t i = 0; i < count; i++)
 		report(&catalogues[i]);
 	if (fclose(stdout))

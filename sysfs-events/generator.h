@@ -3,6 +3,7 @@
 #ifndef GENERATOR_H
 #define GENERATOR_H
 
+#include "../tools/lib/terms.h"
 #include "event_file.h"
 #include "uncore_catalogue.h"
 

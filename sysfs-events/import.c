@@ -3,10 +3,7 @@
  * Writes a platform's events.json: the facts of perf's event files or, for
  * Westmere, of libpfm4, with our corrections.
  */
-#include <err.h>
 #include <perfmon/pfmlib.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "corrections.h"
 
@@ -19,7 +16,7 @@ static int add_file(const char *path, void *entries)
 {
 	json_t *more;
 
-	if (strncmp(basename(path), "uncore-", strlen("uncore-")))
+	if (!starts_with(basename(path), "uncore-"))
 		return 0;
 	more = event_file_read(path);
 	return more ? json_array_extend(entries, more) : -1;
@@ -94,13 +91,13 @@ int main(int argc, char **argv)
 	rules = corrections_read(argv[1]);
 	if (!rules)
 		return 1;
-	codename = read_codename(join_path(join_path(argv[1], "catalogue"), argv[2]));
+	codename = read_text("%s/catalogue/%s/codename", argv[1], argv[2]);
 	if (!codename)
 		errx(1, "catalogue/%s/codename must name the platform's folder in perf", argv[2]);
 
 	if (!strcmp(codename, "westmere"))
 		add_westmere(entries);
-	else if (event_files_each(join_path(argv[3], codename), add_file, entries))
+	else if (event_files_each(text_of("%s/%s", argv[3], codename), add_file, entries))
 		return 1;
 	if (!json_array_size(entries))
 		errx(1, "%s has no uncore events", codename);

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the tables of uncore_catalogue.h. Every text in them has passed a check of its letters. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "generator.h"
 
 /* sparse takes no string literal of more than 8 KiB, so the strings are laid out in rows. */

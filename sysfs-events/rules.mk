@@ -3,9 +3,9 @@
 GENERATE = build/sysfs-events/generate
 DESCRIPTIONS = $(wildcard driver/platforms/*.c driver/ibs/families.c)
 GENERATOR_STEPS = $(addprefix sysfs-events/,catalogue.c constraints.c corrections.c encode.c \
-	event_file.c output.c terms.c user_files.c)
-GENERATOR_HEADERS = $(wildcard sysfs-events/*.h include/uncore_*.h driver/platforms/*.h \
-	driver/ibs/*.h)
+	event_file.c output.c user_files.c) $(wildcard tools/lib/*.c)
+GENERATOR_HEADERS = $(wildcard sysfs-events/*.h tools/lib/*.h include/uncore_*.h \
+	driver/platforms/*.h driver/ibs/*.h)
 
 # The generator finds each platform's description among its own symbols.
 $(GENERATE): sysfs-events/generate.c $(GENERATOR_STEPS) $(DESCRIPTIONS) $(GENERATOR_HEADERS)
@@ -15,8 +15,8 @@ $(GENERATE): sysfs-events/generate.c $(GENERATOR_STEPS) $(DESCRIPTIONS) $(GENERA
 	@echo '  HOSTCC  $@'
 	@$(CC) $(HOST_CFLAGS) -O1 -rdynamic -o $@ $(filter %.c,$^) -ljansson -ldl
 
-build/sysfs-events/import: $(addprefix sysfs-events/,import.c corrections.c event_file.c \
-		terms.c) $(GENERATOR_HEADERS)
+build/sysfs-events/import: $(addprefix sysfs-events/,import.c corrections.c event_file.c) \
+		$(wildcard tools/lib/*.c) $(GENERATOR_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(HOST_CFLAGS) -o $@ $(filter %.c,$^) -ljansson -lpfm
 
@@ -48,11 +48,7 @@ build/selftests/catalogue: selftests/host/catalogue.c generated/uncore_catalogue
 	@mkdir -p $(@D)
 	$(CC) $(HOST_CFLAGS) -o $@ $^ $(wildcard driver/platforms/*.c) -ljansson
 
-build/selftests/generator-fuzz: selftests/host/generator-fuzz.c $(GENERATOR_STEPS) \
-		$(DESCRIPTIONS) $(GENERATOR_HEADERS)
-	@mkdir -p $(@D)
-	clang $(HOST_CFLAGS) -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-o $@ $(filter %.c,$^) -ljansson -ldl
+build/selftests/generator-fuzz: $(GENERATOR_STEPS) $(DESCRIPTIONS) $(GENERATOR_HEADERS)
 
 .PHONY: import-events FORCE
 

@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <fts.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "corrections.h"
 #include "generator.h"
@@ -20,8 +18,7 @@ struct search {
 
 static bool starts_with_word(const char *text, const char *word)
 {
-	return word && !strncasecmp(text, word, strlen(word)) &&
-	       !isalnum((unsigned char)text[strlen(word)]);
+	return word && starts_with(text, word) && !isalnum((unsigned char)text[strlen(word)]);
 }
 
 /* "grr", "GRR", "grandridge" and "grandridge_uncore.json" all name one platform. */

@@ -2,7 +2,7 @@
 #ifndef UNCORECTL_EVENT_H
 #define UNCORECTL_EVENT_H
 
-#include "util.h"
+#include "lib/text.h"
 
 #define EVERY_BOX	(-1)
 #define NO_CHIP		(-1)

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "formula.h"
+#include "nearest.h"
 
 enum operation {
 	NUMBER, SYMBOL, CHOOSE, OR, XOR, AND, EQUAL, AT_MOST, AT_LEAST, LESS, GREATER,

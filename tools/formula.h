@@ -2,7 +2,7 @@
 #ifndef UNCORECTL_FORMULA_H
 #define UNCORECTL_FORMULA_H
 
-#include "util.h"
+#include "lib/text.h"
 
 #define FORMULA_MAX_DEPTH	200
 #define FORMULA_MAX_STEPS	16384

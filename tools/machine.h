@@ -2,8 +2,8 @@
 #ifndef UNCORECTL_MACHINE_H
 #define UNCORECTL_MACHINE_H
 
+#include "lib/files.h"
 #include "uncore_catalogue.h"
-#include "util.h"
 
 #define PMU_FOLDER	"/sys/bus/event_source/devices"
 #define STATUS_FOLDER	"/sys/module/uncore_pmu/status"

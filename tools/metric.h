@@ -2,10 +2,10 @@
 #ifndef UNCORECTL_METRIC_H
 #define UNCORECTL_METRIC_H
 
-#include <jansson.h>
-
 #include "event.h"
 #include "formula.h"
+#include "lib/json.h"
+#include "nearest.h"
 
 enum operand_kind {
 	OPERAND_EVENT,
@@ -55,16 +55,17 @@ struct metrics {
 /* tools/metrics.json, in shipped.S. */
 extern const char shipped_metrics[];
 
-/* metric_file.c. Broken metrics are reported and kept; false means that nothing was read. */
-bool metrics_load(struct metrics *metrics, const char *path, FILE *file);
-void metrics_load_shipped(struct metrics *metrics);
-void metrics_free(struct metrics *metrics);
-
-/* For the readers of each kind of file. metric_add() copies the texts of @draft. */
+/* metric.c, for the readers of each kind of file. metric_add() copies the texts of @draft. */
 struct metric *metric_add(struct metrics *metrics, const struct metric *draft);
-bool metrics_overflow(const struct metrics *metrics, const char *path);
 char *metric_compile(struct metrics *metrics, struct metric *metric, struct expander expander);
 char *operand_bind(struct operand *operand, const char *name, bool constant, int box);
+bool metrics_overflow(const struct metrics *metrics, const char *path);
+void metrics_free(struct metrics *metrics);
+
+/* metric_file.c and its readers. Broken metrics are reported and kept; false if none was read. */
+bool metrics_load(struct metrics *metrics, const char *path, FILE *file);
+void metrics_load_shipped(struct metrics *metrics);
+bool metrics_read_json(struct metrics *metrics, const char *path, const char *text, size_t size);
 bool metrics_read_table(struct metrics *metrics, const char *path, FILE *file);
 
 /* selection.c */

@@ -3,6 +3,7 @@
 #define UNCORECTL_PMU_H
 
 #include "../driver/encoding.h"
+#include "lib/terms.h"
 #include "machine.h"
 #include "metric.h"
 

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prints samples. In no format does an absent value look like a number. */
 #include <csv.h>
-#include <ctype.h>
 #include <math.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "lib/files.h"
 #include "report.h"
 
 static const char *const state_names[] = {
@@ -42,19 +41,12 @@ const char *value_text(struct value value, char text[32])
 	return text;
 }
 
-static bool is_total(const struct sample *sample, size_t scope)
-{
-	return scope == sample->nr_scopes - 1;
-}
-
-static size_t scopes_of(const struct metric *metric, const struct sample *sample)
+size_t scopes_of(const struct metric *metric, const struct sample *sample)
 {
 	return sample->nr_scopes - (metric->per_chip && sample->nr_scopes > 1);
 }
 
-/* Explains, once for each metric, an absence that the user can mend. */
-static struct value evaluate(struct report *report, struct metric *metric,
-			     const struct scope *scope)
+struct value report_value(struct report *report, struct metric *metric, const struct scope *scope)
 {
 	struct value value = metric_evaluate(metric, scope);
 
@@ -94,7 +86,7 @@ static void print_table(struct report *report, const struct sample *sample)
 		double counted = 1;
 
 		for (size_t s = 0; s < nr; s++)
-			values[s] = evaluate(report, metric, &sample->scopes[s]);
+			values[s] = report_value(report, metric, &sample->scopes[s]);
 		if (timed)
 			fprintf(file, "%10.3f  ", sample->time);
 		fprintf(file, "%-*s", report->name_width, metric->name);
@@ -169,127 +161,13 @@ static void print_rows(struct report *report, const struct sample *sample)
 	for (size_t m = 0; m < report->metrics->nr; m++) {
 		struct metric *metric = report->metrics->list[m];
 
-		for (size_t s = 0; s < scopes_of(metric, sample); s++)
-			(csv ? print_csv : print_json)(report->file, sample->time,
-						       &sample->scopes[s], metric,
-						       evaluate(report, metric,
-								&sample->scopes[s]));
-	}
-}
-
-static char *series_name(const struct metric *metric)
-{
-	char *name = lower_case(need(strdup(metric->name)));
-
-	for (char *c = name; *c; c++)
-		if (!isalnum((unsigned char)*c))
-			*c = '_';
-	return name;
-}
-
-/* Control characters went when the text was loaded. */
-static void print_escaped(FILE *file, const char *text, const char *special)
-{
-	for (; *text; text++) {
-		if (strchr(special, *text))
-			putc('\\', file);
-		putc(*text, file);
-	}
-}
-
-/* Totals have names of their own, so that sum() over the sockets counts nothing twice. */
-static void print_series(struct report *report, FILE *file, struct metric *metric,
-			 const struct sample *sample)
-{
-	char *name = series_name(metric);
-
-	for (size_t s = 0; s < scopes_of(metric, sample); s++) {
-		const char *label = sample->scopes[s].label;
-		const char *level = is_total(sample, s) ? "system" : "socket";
-		struct value value = evaluate(report, metric, &sample->scopes[s]);
-
-		if (!s || is_total(sample, s)) {
-			json_t *help = json_string(metric->description);
-
-			fprintf(file, "# HELP uncore_%s_%s ", level, name);
-			print_escaped(file, json_string_length(help) ? metric->description : name,
-				      "\\");
-			fprintf(file, "\n# TYPE uncore_%s_%s gauge\n", level, name);
-			json_decref(help);
-		}
-		if (value.state)
-			continue;
-		fprintf(file, "uncore_%s_%s{", level, name);
-		if (!is_total(sample, s))
-			fprintf(file, "socket=\"%s\",", label + (*label == 'S'));
-		fputs("unit=\"", file);
-		print_escaped(file, metric->unit, "\\\"");
-		fprintf(file, "\"} %.12g\n", value.number);
-	}
-	free(name);
-}
-
-static void print_prometheus(struct report *report, FILE *file, const struct sample *sample)
-{
-	for (size_t m = 0; m < report->metrics->nr; m++)
-		print_series(report, file, report->metrics->list[m], sample);
-
-	fputs("# HELP uncore_counted_ratio Share of the time for which a metric was counted.\n"
-	      "# TYPE uncore_counted_ratio gauge\n", file);
-	for (size_t m = 0; m < report->metrics->nr; m++) {
-		struct metric *metric = report->metrics->list[m];
-		char *name = series_name(metric);
-
 		for (size_t s = 0; s < scopes_of(metric, sample); s++) {
-			struct value value = metric_evaluate(metric, &sample->scopes[s]);
+			const struct scope *scope = &sample->scopes[s];
 
-			fprintf(file, "uncore_counted_ratio{metric=\"%s\",scope=\"%s\"} %.4g\n",
-				name, sample->scopes[s].label,
-				value.state > VALUE_UNDEFINED ? 0 : value.counted);
+			(csv ? print_csv : print_json)(report->file, sample->time, scope, metric,
+						       report_value(report, metric, scope));
 		}
-		free(name);
 	}
-}
-
-/* With no @sample, only tries whether the file can be made. */
-static void replace_file(struct report *report, const struct sample *sample)
-{
-	/* The name does not end in .prom, so collectors pass it over. */
-	char *draft = text_of("%s.XXXXXX", report->path);
-	int descriptor = mkstemp(draft);
-	mode_t mask = umask(0);
-	FILE *file;
-
-	umask(mask);
-	if (descriptor < 0)
-		err(EXIT_FAILURE, "cannot make a file beside %s", report->path);
-	file = need(fdopen(descriptor, "w"));
-	if (sample)
-		print_prometheus(report, file, sample);
-	if (fchmod(descriptor, 0666 & ~mask) || ferror(file) || fclose(file) ||
-	    (sample ? rename(draft, report->path) : unlink(draft))) {
-		warn("%s", report->path);
-		unlink(draft);
-		exit(EXIT_FAILURE);
-	}
-	free(draft);
-}
-
-static void check_series_names(const struct metrics *metrics)
-{
-	json_t *taken = need(json_object());
-
-	for (size_t m = 0; m < metrics->nr; m++) {
-		char *name = series_name(metrics->list[m]);
-		json_t *other = json_object_get(taken, name);
-
-		if (other)
-			errx(EXIT_FAILURE, "%s and %s would have the same name in Prometheus",
-			     json_string_value(other), metrics->list[m]->name);
-		json_object_set_new(taken, name, json_string(metrics->list[m]->name));
-		free(name);
-	}
-	json_decref(taken);
 }
 
 void report_protect(const struct report *report, FILE *input)
@@ -303,20 +181,15 @@ void report_protect(const struct report *report, FILE *input)
 
 void report_open(struct report *report, const struct metrics *metrics)
 {
-	struct stat status;
-
 	report->metrics = metrics;
 	report->name_width = strlen("metric");
 	for (size_t m = 0; m < metrics->nr; m++)
 		report->name_width = MAX(report->name_width, (int)strlen(metrics->list[m]->name));
 
 	if (report->format == FORMAT_PROMETHEUS) {
-		check_series_names(metrics);
-		if (report->path && !lstat(report->path, &status) && !S_ISREG(status.st_mode))
-			errx(EXIT_FAILURE, "%s is not a regular file, and is left as it is",
-			     report->path);
+		prometheus_check_names(metrics);
 		if (report->path) {
-			replace_file(report, NULL);
+			replace_file(report->path, NULL, NULL);
 			return;
 		}
 	}
@@ -327,10 +200,11 @@ void report_open(struct report *report, const struct metrics *metrics)
 
 void report_sample(struct report *report, const struct sample *sample)
 {
+	report->sample = sample;
 	if (!report->file)
-		replace_file(report, sample);
+		replace_file(report->path, prometheus_print, report);
 	else if (report->format == FORMAT_PROMETHEUS)
-		print_prometheus(report, report->file, sample);
+		prometheus_print(report->file, report);
 	else if (report->format == FORMAT_TABLE)
 		print_table(report, sample);
 	else

@@ -12,6 +12,7 @@ struct report {
 	bool incomplete;	/* a metric lacked an event or a constant */
 
 	const struct metrics *metrics;
+	const struct sample *sample;
 	FILE *file;
 	int name_width;
 	size_t headed_scopes;
@@ -26,5 +27,14 @@ void report_flush(struct report *report);
 /* A value for people to read, or why there is none. */
 const char *value_text(struct value value, char text[32]);
 bool is_multiplexed(struct value value);
+
+/* Explains, once for each metric, an absence that the user can mend. */
+struct value report_value(struct report *report, struct metric *metric, const struct scope *scope);
+/* How many of the sample's scopes show the metric. */
+size_t scopes_of(const struct metric *metric, const struct sample *sample);
+
+/* prometheus.c. The context is a report. */
+void prometheus_print(FILE *file, void *context);
+void prometheus_check_names(const struct metrics *metrics);
 
 #endif

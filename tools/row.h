@@ -4,7 +4,7 @@
 
 #include <csv.h>
 
-#include "util.h"
+#include "lines.h"
 
 #define ROW_FIELDS	256
 

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-UNCORECTL_SOURCES = $(wildcard tools/*.c) tools/shipped.S driver/encoding.c driver/schedule.c \
-	sysfs-events/terms.c $(DESCRIPTIONS) \
-	generated/uncore_catalogues.c generated/ibs_catalogues.c
+UNCORECTL_SOURCES = $(wildcard tools/*.c tools/lib/*.c) tools/shipped.S driver/encoding.c \
+	driver/schedule.c $(DESCRIPTIONS) generated/uncore_catalogues.c generated/ibs_catalogues.c
 UNCORECTL_OBJECTS = $(UNCORECTL_SOURCES:%=build/uncorectl/%.o)
 UNCORECTL_FILES = bin/uncorectl share/man/man1/uncorectl.1 \
 	share/bash-completion/completions/uncorectl
@@ -26,6 +25,9 @@ build/uncorectl/libraries:
 	@touch $@
 
 -include $(wildcard $(UNCORECTL_OBJECTS:.o=.d))
+
+build/selftests/uncorectl-fuzz: $(addprefix tools/,event.c formula.c lines.c nearest.c row.c \
+	sample.c saved.c shipped.S metrics.json) $(wildcard tools/metric*.c tools/*.h tools/lib/*)
 
 .PHONY: install-uncorectl uninstall-uncorectl
 

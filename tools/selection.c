@@ -7,27 +7,15 @@
 
 #include "metric.h"
 
-static bool is_listed(const char *list, const char *word)
-{
-	for (const char *next = list; *next; next += *next != '\0') {
-		size_t length = strcspn(next, ";,");
-
-		if (length && length == strlen(word) && !strncasecmp(next, word, length))
-			return true;
-		next += length;
-	}
-	return false;
-}
-
 bool metric_in_group(const struct metric *metric, const char *group)
 {
-	return is_listed(metric->groups, group);
+	return in_list(metric->groups, group);
 }
 
 static bool suits(const struct metric *metric, const struct source *source)
 {
 	return !*metric->platforms || !source->platform ||
-	       is_listed(metric->platforms, source->platform);
+	       in_list(metric->platforms, source->platform);
 }
 
 /* A trial evaluation, because events in a branch that is not taken do not matter. */

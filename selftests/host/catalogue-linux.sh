@@ -3,18 +3,13 @@
 #
 # The catalogue against Linux's source: the in-tree driver's aliases and
 # constraints, and the names that perf has built in.
-set -u
-# shellcheck source=selftests/tap.sh
-. selftests/tap.sh
-# shellcheck source=selftests/lab/common.sh
-. selftests/lab/common.sh
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
 
 sysfs-events/import-events --fetch || exit
 linux=$CACHE/source/7.3
 driver=$linux/arch/x86/events/intel
 generate=(build/sysfs-events/generate --list sysfs-events/catalogue)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 "${generate[@]}" >"$work/events"
 build/selftests/catalogue --codes >"$work/codes"
 

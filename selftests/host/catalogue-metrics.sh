@@ -2,14 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The portable events against Intel's metric formulas, and Intel's files as EVENTS.
-set -u
-# shellcheck source=selftests/tap.sh
-. selftests/tap.sh
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
 
 perfmon=../shared/data/perfmon
 generate=(build/sysfs-events/generate --list sysfs-events/catalogue)
-events=$(mktemp)
-trap 'rm -f "$events"' EXIT
+events=$work/events
 "${generate[@]}" >"$events"
 
 check_equal "a portable event has one unit on all platforms" \

@@ -2,22 +2,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The generator on users' files: good, oddly saved and bad, and through make.
-set -u
-# shellcheck source=selftests/tap.sh
-. selftests/tap.sh
-
-top=$PWD
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
 cd "$work" || exit
 
 # Three small platforms keep each run short.
 mkdir -p sysfs-events/catalogue
-cp -r "$top"/sysfs-events/{*.[ch],rules.mk,corrections.json,aliases} sysfs-events/
-cp -r "$top"/sysfs-events/catalogue/{snbep,grr,wsm} sysfs-events/catalogue/
+cp -r "$TOP"/sysfs-events/{*.[ch],rules.mk,corrections.json,aliases} sysfs-events/
+cp -r "$TOP"/sysfs-events/catalogue/{snbep,grr,wsm} sysfs-events/catalogue/
 
 generate() {
-	"$top/build/sysfs-events/generate" "$@" sysfs-events/catalogue
+	"$TOP/build/sysfs-events/generate" "$@" sysfs-events/catalogue
 }
 
 # write PLATFORM TEXT: the only file of EVENTS.
@@ -220,9 +215,10 @@ check_match "a full disk leaves no output" "^1 *$" \
 	"$(rm -r out; mkdir out; trap '' XFSZ; ulimit -f 8
 	generate --output out/tables.c 2>/dev/null; echo $? "$(ls out)")"
 
-cp -r "$top"/{Makefile,include} .
-mkdir driver
-cp -r "$top/driver/platforms" driver/
+cp -r "$TOP"/{Makefile,include} .
+mkdir driver tools
+cp -r "$TOP/tools/lib" tools/
+cp -r "$TOP/driver/platforms" driver/
 tables=generated/uncore_catalogues.c
 made() {
 	env -u MAKEFLAGS -u MAKELEVEL -u EVENTS -u PLATFORM make $tables "$@" >log 2>&1

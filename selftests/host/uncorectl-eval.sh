@@ -3,12 +3,9 @@
 #
 # uncorectl without a driver: the grammar, saved perf output, the formats and the command line.
 # shellcheck disable=SC2016
-cd "$(dirname "$0")/../.." || exit
-. selftests/tap.sh
-top=$PWD
-PATH=$top:$PATH
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
+PATH=$TOP:$PATH
 cd "$work" || exit
 
 # Prints SCOPE=VALUE, or SCOPE=STATUS where there is no value, and then the exit status.
@@ -241,11 +238,11 @@ check_equal 'list gives encoding, counters and filters' \
 	'["event=0x36,umask=0x3,filter_opc=?",[0],["filter_opc"]]' \
 	"$(uncorectl list -p snbep --json unc_c_tor_occupancy.miss_opcode |
 		jq -c '[.encoding, .counters, .needs]')"
-for folder in "$top"/sysfs-events/catalogue*/*/; do
+for folder in "$TOP"/sysfs-events/catalogue*/*/; do
 	uncorectl list -p "$(basename "$folder")" --json metrics | jq -r '.name + .formula'
 done | sort -u >used
 check_equal 'every shipped definition serves some platform' '' \
-	"$(jq -r '.[] | .MetricName + .MetricExpr' "$top/tools/metrics.json" | sort | comm -23 - used)"
+	"$(jq -r '.[] | .MetricName + .MetricExpr' "$TOP/tools/metrics.json" | sort | comm -23 - used)"
 
 seconds() {
 	awk -v n="$1" 'BEGIN { for (t = 1; t <= n; t++) for (s = 0; s < 2; s++)
@@ -254,7 +251,7 @@ seconds() {
 check_equal 'a day of samples streams through 16 MiB of address space' 259201 \
 	"$(seconds 86400 | (ulimit -v 16384; uncorectl eval --csv) | wc -l)"
 
-make -s -C "$top" install-uncorectl DESTDIR="$work/root" PREFIX=/opt >/dev/null
+make -s -C "$TOP" install-uncorectl DESTDIR="$work/root" PREFIX=/opt >/dev/null
 check_equal 'the manual has every option' '' "$(uncorectl --help | grep -o -- '--[a-z]\+' |
 	while read -r option; do
 		grep -qF -- "${option//-/\\-}" root/opt/share/man/man1/uncorectl.1 || echo "$option"
@@ -268,7 +265,7 @@ complete_line() {
 check_equal 'completion' 'status stat|--formulas|snbep|llc,uncore_frequency' \
 	"$(complete_line st)|$(complete_line stat --f)|$(complete_line list -p snb)|$(
 		complete_line eval -p gnr -M llc,unc)"
-make -s -C "$top" uninstall-uncorectl DESTDIR="$work/root" PREFIX=/opt
+make -s -C "$TOP" uninstall-uncorectl DESTDIR="$work/root" PREFIX=/opt
 check_equal 'uninstalling leaves no file' '' "$(find root -type f)"
 
 tap_done

@@ -3,12 +3,10 @@
 #
 # Intel's metric files and the POWER8 tables through uncorectl eval. The expected
 # values come from pasting the counts into each formula, and giving that to awk.
-cd "$(dirname "$0")/../.." || exit
-. selftests/tap.sh
-data=$PWD/../shared/data
-PATH=$PWD:$PATH
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
+data=$TOP/../shared/data
+PATH=$TOP:$PATH
 cd "$work" || exit
 
 if [ ! -d "$data" ]; then

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
 #include "terms.h"
 
@@ -12,29 +8,6 @@ static const struct uncore_format whole_words[] = {
 	{ "config1", UNCORE_CONFIG1, ~0ULL },
 	{ "config2", UNCORE_CONFIG2, ~0ULL },
 };
-
-bool parse_number(const char *text, u64 *value)
-{
-	bool hex = !strncasecmp(text, "0x", 2);
-	const char *digits = text + 2 * hex;
-
-	if (!*digits || digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
-		return false;
-	errno = 0;
-	*value = strtoull(digits, NULL, hex ? 16 : 10);
-	return !errno;
-}
-
-char *trim(char *text)
-{
-	char *end;
-
-	while (isspace((unsigned char)*text))
-		text++;
-	for (end = strchr(text, 0); end > text && isspace((unsigned char)end[-1]); end--)
-		end[-1] = 0;
-	return text;
-}
 
 const struct uncore_format *format_find(struct formats formats, const char *name)
 {
@@ -99,4 +72,16 @@ bool terms_apply(struct formats formats, char *terms, struct term_bits *bits,
 		if (*trim(term) && !apply_term(formats, term, bits, reason))
 			return false;
 	return true;
+}
+
+const char *parse_scale(const char *text, double *scale)
+{
+	char *unit;
+
+	*scale = strtod(text, &unit);
+	/* strtod() takes hexadecimal too, and stops at a decimal comma. */
+	if (!isnormal(*scale) || *scale < 0 || text + strspn(text, " 0123456789.eE+-") < unit ||
+	    (*unit && strchr(",.", *unit)))
+		return NULL;
+	return unit;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* perf's terms, such as event=0x35,umask=0x1, as bits of the config words. */
-#ifndef TERMS_H
-#define TERMS_H
+/* perf's notation: terms, such as event=0x35,umask=0x1, as config bits; and scales. */
+#ifndef LIB_TERMS_H
+#define LIB_TERMS_H
 
+#include "text.h"
 #include "uncore_platform.h"
 
 /* A list of formats ends at @count or at its first empty mask. */
@@ -29,10 +30,7 @@ u64 extract_bits(u64 word, u64 mask);
 bool terms_apply(struct formats formats, char *terms, struct term_bits *bits,
 		 char reason[TERMS_REASON_SIZE]);
 
-/* Decimal, or hexadecimal after 0x. */
-bool parse_number(const char *text, u64 *value);
-
-/* Removes the white space around @text, in place. */
-char *trim(char *text);
+/* Of a ScaleUnit such as 6.1e-5MiB. Returns what follows the number, or NULL if it is unfit. */
+const char *parse_scale(const char *text, double *scale);
 
 #endif

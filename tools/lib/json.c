@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "json.h"
+
+json_t *parse_json(const char *text, size_t size, size_t flags, json_error_t *error)
+{
+	size_t mark = size < 3 ? 0 : mark_length(text);
+
+	return json_loadb(text + mark, size - mark, flags | JSON_REJECT_DUPLICATES, error);
+}
+
+json_t *member(json_t *object, const char *key)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(object, name, value)
+		if (!strcasecmp(name, key))
+			return value;
+	return NULL;
+}
+
+const char *member_text(json_t *object, const char *key)
+{
+	return json_string_value(member(object, key));
+}
+
+void file_under(json_t *table, const char *key, json_t *value)
+{
+	if (!json_object_get(table, key))
+		json_object_set_new_nocheck(table, key, need(json_array()));
+	json_array_append_new(json_object_get(table, key), need(value));
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+
+#include "text.h"
+
+void *need(void *allocated)
+{
+	if (!allocated)
+		errx(EXIT_FAILURE, "out of memory");
+	return allocated;
+}
+
+char *text_of(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	return need(text);
+}
+
+/* The capacity is not stored: it is the next power of two. */
+void *grow(void *array, size_t used, size_t size)
+{
+	if (!(used & (used - 1)))
+		array = need(reallocarray(array, used ? 2 * used : 1, size));
+	memset((char *)array + used * size, 0, size);
+	return array;
+}
+
+char *lower_case(char *text)
+{
+	for (char *c = text; *c; c++)
+		*c = tolower((unsigned char)*c);
+	return text;
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+	return !strncasecmp(text, prefix, strlen(prefix));
+}
+
+bool ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), tail = strlen(suffix);
+
+	return length >= tail && !strcasecmp(text + length - tail, suffix);
+}
+
+char *printable(char *text)
+{
+	for (char *c = text; *c; c++)
+		if (iscntrl((unsigned char)*c))
+			*c = ' ';
+	return text;
+}
+
+size_t mark_length(const char *text)
+{
+	return starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+}
+
+bool in_list(const char *list, const char *word)
+{
+	for (const char *next = list; *next; next += *next != '\0') {
+		size_t length = strcspn(next, ";,");
+
+		if (length && length == strlen(word) && !strncasecmp(next, word, length))
+			return true;
+		next += length;
+	}
+	return false;
+}
+
+bool parse_number(const char *text, u64 *value)
+{
+	bool hex = !strncasecmp(text, "0x", 2);
+	const char *digits = text + 2 * hex;
+
+	if (!*digits || digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
+		return false;
+	errno = 0;
+	*value = strtoull(digits, NULL, hex ? 16 : 10);
+	return !errno;
+}
+
+char *trim(char *text)
+{
+	char *end;
+
+	while (isspace((unsigned char)*text))
+		text++;
+	for (end = strchr(text, 0); end > text && isspace((unsigned char)end[-1]); end--)
+		end[-1] = 0;
+	return text;
+}

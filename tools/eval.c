@@ -9,6 +9,8 @@
 
 #define CELL_LIMIT	262144
 #define SCOPE_LIMIT	4096
+/* More boxes or CPUs than perf adds into one line on any machine. */
+#define MOST_MERGED	2048
 
 /* What one event counted in one place. */
 struct cell {
@@ -23,7 +25,7 @@ struct cell {
 struct feed {
 	size_t cell;
 	size_t slot;
-	size_t scope;
+	struct scope *scope;
 };
 
 struct evaluation {
@@ -34,7 +36,7 @@ struct evaluation {
 	size_t nr_cells;
 	json_t *by_spelling;	/* cell numbers by place and event as the file has them */
 	json_t *by_identity;	/* the same, with the event in its one form */
-	json_t *by_name;	/* lists of cell numbers */
+	json_t *by_kind;	/* lists of cell numbers, by name and terms */
 
 	struct metrics chosen;
 	bool complete;
@@ -51,10 +53,19 @@ struct evaluation {
 	double longest;		/* time for which any event was enabled */
 };
 
+/* The next call overwrites the result. */
+static const char *kind_of(const struct event *event)
+{
+	static char key[EVENT_TEXT];
+
+	stpcpy(stpcpy(stpcpy(key, event->name), "/"), event->terms);
+	return key;
+}
+
+/* Of two events of one kind. */
 static bool supplies(const struct event *saved, const struct event *wanted)
 {
-	return !strcmp(saved->terms, wanted->terms) &&
-	       (!*saved->pmu || !*wanted->pmu || !strcmp(saved->pmu, wanted->pmu)) &&
+	return (!*saved->pmu || !*wanted->pmu || !strcmp(saved->pmu, wanted->pmu)) &&
 	       (wanted->box == EVERY_BOX || saved->box == wanted->box) &&
 	       (wanted->chip == NO_CHIP || saved->chip == wanted->chip);
 }
@@ -65,7 +76,7 @@ static bool has_event(void *context, const struct event *event)
 	json_t *number;
 	size_t i;
 
-	json_array_foreach(json_object_get(evaluation->by_name, event->name), i, number)
+	json_array_foreach(json_object_get(evaluation->by_kind, kind_of(event)), i, number)
 		if (supplies(&evaluation->cells[json_integer_value(number)].event, event))
 			return true;
 	return false;
@@ -111,8 +122,8 @@ static double scale_of(struct evaluation *evaluation, const struct event *event,
 static json_t *add_cell(struct evaluation *evaluation, const struct reading *reading)
 {
 	struct cell cell = {};
-	json_t *number, *list;
 	const char *key;
+	json_t *number;
 
 	if (event_parse(&cell.event, reading->event))
 		return json_null();
@@ -129,12 +140,7 @@ static json_t *add_cell(struct evaluation *evaluation, const struct reading *rea
 	number = need(json_integer(evaluation->nr_cells));
 	*append(evaluation->cells, evaluation->nr_cells) = cell;
 	json_object_set_new_nocheck(evaluation->by_identity, key, number);
-	list = json_object_get(evaluation->by_name, cell.event.name);
-	if (!list) {
-		list = need(json_array());
-		json_object_set_new_nocheck(evaluation->by_name, cell.event.name, list);
-	}
-	json_array_append(list, number);
+	file_under(evaluation->by_kind, kind_of(&cell.event), json_incref(number));
 	return number;
 }
 
@@ -240,64 +246,73 @@ static int compare_labels(const void *left, const void *right)
 			  ((const struct scope *)right)->label);
 }
 
-/* The dies and cores of a socket are added up. With @add, a scope is made if need be. */
-static size_t scope_of(struct sample *sample, const char *place, bool add)
+/* The dies and cores of a socket are added up. */
+static struct scope scope_of(const struct cell *cell)
 {
 	struct scope scope = { .sockets = 1, .dies = NAN, .cores = NAN, .cpus = NAN };
-	size_t i = 0;
 
-	snprintf(scope.label, sizeof(scope.label), "%.*s", (int)strcspn(place, "-"), place);
-	while (i < sample->nr_scopes && strcmp(sample->scopes[i].label, scope.label))
-		i++;
-	if (i == SCOPE_LIMIT)
-		errx(EXIT_FAILURE, "more than %d sockets, chips or CPUs", SCOPE_LIMIT);
-	if (i == sample->nr_scopes && add)
-		*append(sample->scopes, sample->nr_scopes) = scope;
-	return i;
+	snprintf(scope.label, sizeof(scope.label), "%.*s", (int)strcspn(cell->place, "-"),
+		 cell->place);
+	return scope;
 }
 
-static void drop_scopes(struct sample *sample)
+/* Makes a scope for each place that is fed, and the total. */
+static void connect_scopes(struct evaluation *evaluation)
 {
+	struct feed *feed, *end = evaluation->feeds + evaluation->nr_feeds;
+	struct sample *sample = &evaluation->sample;
+	struct scope total = { "total", NAN, NAN, NAN, NAN };
+	json_t *seen = need(json_object());
+	bool by_socket = true;
+
 	while (sample->nr_scopes)
 		free(sample->scopes[--sample->nr_scopes].counts);
+	for (feed = evaluation->feeds; feed < end; feed++) {
+		struct scope scope = scope_of(&evaluation->cells[feed->cell]);
+
+		if (!*scope.label || json_object_get(seen, scope.label))
+			continue;
+		if (sample->nr_scopes == SCOPE_LIMIT)
+			errx(EXIT_FAILURE, "more than %d sockets, chips or CPUs", SCOPE_LIMIT);
+		json_object_set_new(seen, scope.label, json_true());
+		*append(sample->scopes, sample->nr_scopes) = scope;
+		by_socket &= *scope.label == 'S' || starts_with(scope.label, "chip");
+	}
+	json_decref(seen);
+	if (sample->nr_scopes && by_socket)
+		total.sockets = sample->nr_scopes;
+	*append(sample->scopes, sample->nr_scopes) = total;
+	qsort(sample->scopes, sample->nr_scopes - 1, sizeof(total), compare_labels);
+
+	for (feed = evaluation->feeds; feed < end; feed++) {
+		struct scope scope = scope_of(&evaluation->cells[feed->cell]);
+
+		feed->scope = bsearch(&scope, sample->scopes, sample->nr_scopes - 1, sizeof(scope),
+				      compare_labels) ?: &sample->scopes[sample->nr_scopes - 1];
+	}
+	for (size_t i = 0; i < sample->nr_scopes; i++)
+		sample->scopes[i].counts = need(calloc(evaluation->nr_slots + 1,
+						       sizeof(struct count)));
 }
 
 /* Works out once which cells add up to which count, and again only if new ones turn up. */
 static void connect_cells(struct evaluation *evaluation)
 {
-	struct sample *sample = &evaluation->sample;
-	struct scope total = { "total", NAN, NAN, NAN, NAN };
-	json_t *number;
-	size_t i;
-
-	drop_scopes(sample);
 	evaluation->nr_feeds = 0;
 	for (size_t slot = 0; slot < evaluation->nr_slots; slot++) {
 		const struct event *wanted = &evaluation->slots[slot];
+		json_t *alike = json_object_get(evaluation->by_kind, kind_of(wanted)), *number;
+		size_t i;
 
-		json_array_foreach(json_object_get(evaluation->by_name, wanted->name), i, number) {
+		json_array_foreach(alike, i, number) {
 			const struct cell *cell = &evaluation->cells[json_integer_value(number)];
 
-			if (!supplies(&cell->event, wanted) || is_covered(evaluation, cell, wanted))
-				continue;
-			*append(evaluation->feeds, evaluation->nr_feeds) =
-				(struct feed){ .cell = cell - evaluation->cells, .slot = slot };
-			if (*cell->place)
-				scope_of(sample, cell->place, true);
+			if (supplies(&cell->event, wanted) && !is_covered(evaluation, cell, wanted))
+				*append(evaluation->feeds, evaluation->nr_feeds) =
+					(struct feed){ cell - evaluation->cells, slot };
 		}
 	}
-	if (sample->nr_scopes) {
-		qsort(sample->scopes, sample->nr_scopes, sizeof(total), compare_labels);
-		total.sockets = sample->nr_scopes;
-	}
-	/* A cell with no place finds no scope, which leaves it to the total. */
-	for (i = 0; i < evaluation->nr_feeds; i++)
-		evaluation->feeds[i].scope =
-			scope_of(sample, evaluation->cells[evaluation->feeds[i].cell].place, false);
-	*append(sample->scopes, sample->nr_scopes) = total;
-	for (i = 0; i < sample->nr_scopes; i++)
-		sample->scopes[i].counts = need(calloc(evaluation->nr_slots + 1,
-						       sizeof(struct count)));
+	connect_scopes(evaluation);
 	evaluation->nr_cells_fed = evaluation->nr_cells;
 }
 
@@ -307,6 +322,9 @@ static double elapsed(const struct evaluation *evaluation)
 
 	if (evaluation->duration)
 		return evaluation->duration;
+	/* Another run was appended without a title, and its clock is just past the last one's. */
+	if (evaluation->longest > MOST_MERGED * seconds)
+		return evaluation->sample.time;
 	/* The file has lost its beginning, or intervals in between. */
 	if (evaluation->longest && evaluation->longest < seconds / 2)
 		return NAN;
@@ -331,8 +349,7 @@ static void add_up(struct evaluation *evaluation)
 		/* A chip's event runs on one CPU, so its own time will do if there is no other. */
 		if (!isnan(seconds) || cell->event.chip == NO_CHIP)
 			cell->count.seconds = seconds;
-		count_add(&sample->scopes[feed->scope].counts[feed->slot],
-			  cell->fresh ? &cell->count : &absent);
+		count_add(&feed->scope->counts[feed->slot], cell->fresh ? &cell->count : &absent);
 	}
 	for (size_t slot = 0; slot < evaluation->nr_slots; slot++) {
 		if (totals[slot].parts)
@@ -402,7 +419,7 @@ int run_eval(struct options *options)
 	evaluation.options = options;
 	evaluation.by_spelling = need(json_object());
 	evaluation.by_identity = need(json_object());
-	evaluation.by_name = need(json_object());
+	evaluation.by_kind = need(json_object());
 	if (options->platform)
 		pmus_of_platform(&evaluation.platform, options->platform);
 

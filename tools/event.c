@@ -103,6 +103,13 @@ void event_set_pmu(struct event *event, const char *pmu)
 	}
 }
 
+char *without_sum(char *name)
+{
+	if (ends_with(name, ".sum"))
+		*strrchr(name, '.') = '\0';
+	return name;
+}
+
 static bool is_raw(const char *body)
 {
 	return starts_with(body, "event=") || strstr(body, ",event=") || strstr(body, "config=");
@@ -171,9 +178,7 @@ const char *event_parse(struct event *event, const char *text)
 	if (error)
 		return error;
 
-	if (ends_with(name, ".sum"))
-		name[strlen(name) - strlen(".sum")] = '\0';
-	if (!*name && !raw)
+	if (!*without_sum(name) && !raw)
 		return "it has no name";
 	if (snprintf(event->name, sizeof(event->name), "%s", name) >= (int)sizeof(event->name))
 		return "its name is too long";

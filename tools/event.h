@@ -10,7 +10,7 @@
 /* An event in a form that is the same however perf or Intel spell it. All is lower case. */
 struct event {
 	char pmu[48];		/* "cha" for uncore_cha_3 and uncore_sum_cha; empty for any */
-	char name[96];		/* without ".sum"; empty for a raw encoding */
+	char name[128];		/* without ".sum"; empty for a raw encoding */
 	char terms[192];	/* sorted, as in "filter_opc=0x182,thresh=0x1" */
 	int box;
 	int chip;
@@ -22,6 +22,8 @@ struct event {
 /* Returns NULL, or what is wrong with @text. */
 const char *event_parse(struct event *event, const char *text);
 void event_set_pmu(struct event *event, const char *pmu);
+/* Cuts a ".sum" off @name. */
+char *without_sum(char *name);
 
 /* In perf's syntax, and equal for equal events. The chip is left out. */
 char *event_format(const struct event *event, char text[EVENT_TEXT]);

@@ -227,6 +227,7 @@ int main(int argc, char **argv)
 	for (int i = 0; i < nr_files; i++)
 		load_formulas(&options, files[i]);
 	metrics_load_shipped(&options.metrics);
+	metrics_index(&options.metrics);
 	settings_check(&options.metrics);
 	if (options.names)
 		metrics_check_names(&options.metrics, options.names);

@@ -46,6 +46,7 @@ struct metrics {
 	struct metric **list;
 	size_t nr;
 	size_t nr_steps;
+	json_t *by_word;	/* lists of places in @list, by name and by group */
 };
 
 #define for_each_operand(operand, metric) \
@@ -77,6 +78,8 @@ struct source {
 	const char *platform;	/* or NULL if it is not known */
 };
 
+/* Goes between loading and the rest of these. */
+void metrics_index(struct metrics *metrics);
 bool metric_in_group(const struct metric *metric, const char *group);
 const struct operand *metric_lacks(const struct metric *metric, const struct source *source);
 struct metric *metrics_find(const struct metrics *metrics, const char *name,

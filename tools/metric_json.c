@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The two kinds of formula file that are JSON: perf's and Intel's. */
 #include <ctype.h>
-#include <math.h>
 
 #include "lib/terms.h"
 #include "metric.h"
@@ -26,10 +25,39 @@ static const char *expand_number(void *entry, const char *alias)
 	return name && isdigit((unsigned char)*name) ? name : NULL;
 }
 
-/* perf's formulas may name other metrics of their file. */
-static const char *expand_metric(void *formulas, const char *name)
+struct naming {
+	json_t *entries;	/* lists of the file's entries, by name */
+	const char *platforms;	/* of the formula that names one */
+};
+
+static bool any_platform(const char *list, const char *other, bool listed)
 {
-	return json_string_value(json_object_get(formulas, lower_case(strdupa(name))));
+	for (char *rest = strdupa(list); rest;) {
+		const char *platform = strsep(&rest, ";,");
+
+		if (*platform && in_list(other, platform) == listed)
+			return true;
+	}
+	return false;
+}
+
+/* perf's formulas may name a metric of their file, if it is the same on all their platforms. */
+static const char *expand_metric(void *context, const char *name)
+{
+	const struct naming *naming = context;
+	const char *ours = naming->platforms;
+	json_t *entry;
+	size_t i;
+
+	json_array_foreach(json_object_get(naming->entries, lower_case(strdupa(name))), i, entry) {
+		const char *theirs = member_text(entry, "Platforms") ?: "";
+
+		if (!*theirs || (*ours && !any_platform(ours, theirs, false)))
+			return member_text(entry, "MetricExpr");
+		if (!*ours || any_platform(ours, theirs, true))
+			break;
+	}
+	return NULL;
 }
 
 static char *read_intel_metric(struct metrics *metrics, struct metric *metric, json_t *entry)
@@ -50,9 +78,10 @@ static char *read_intel_metric(struct metrics *metrics, struct metric *metric, j
 	return error;
 }
 
-static char *read_perf_metric(struct metrics *metrics, struct metric *metric, json_t *formulas)
+static char *read_perf_metric(struct metrics *metrics, struct metric *metric, json_t *entries)
 {
-	char *error = metric_compile(metrics, metric, (struct expander){ expand_metric, formulas });
+	struct naming naming = { entries, metric->platforms };
+	char *error = metric_compile(metrics, metric, (struct expander){ expand_metric, &naming });
 
 	for (size_t i = 0; i < metric->formula.nr_symbols && !error; i++)
 		error = operand_bind(&metric->operands[i], metric->formula.symbols[i].name, false,
@@ -60,8 +89,25 @@ static char *read_perf_metric(struct metrics *metrics, struct metric *metric, js
 	return error;
 }
 
+/* What is passed over here would change a number without a word. */
+static char *check_keys(json_t *entry)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(entry, key, value) {
+		if (!in_list("MetricExpr,Formula,ScaleUnit,Platforms,AggregationMode", key))
+			continue;
+		if (member(entry, key) != value)
+			return text_of("%s is given twice", key);
+		if (!json_is_string(value) && !json_is_null(value))
+			return text_of("its %s is not a string", key);
+	}
+	return NULL;
+}
+
 static void read_entry(struct metrics *metrics, const char *path, size_t number, json_t *entry,
-		       json_t *formulas)
+		       json_t *entries)
 {
 	const char *scale = member_text(entry, "ScaleUnit");
 	const char *intel = member_text(entry, "Formula");
@@ -76,19 +122,19 @@ static void read_entry(struct metrics *metrics, const char *path, size_t number,
 		.scale = 1,
 		.per_chip = in_list("PerChip", member_text(entry, "AggregationMode") ?: ""),
 	};
-	char *error;
+	char *error = check_keys(entry);
 
-	if (scale && *scale)
-		draft.scale = strtod(scale, &draft.unit);
+	if (scale && *scale) {
+		draft.unit = (char *)parse_scale(scale, &draft.scale);
+		if (!draft.unit && !error)
+			error = text_of("its ScaleUnit is not a factor and a unit, like \"100%%\"");
+	}
 	metric = metric_add(metrics, &draft);
 	free(draft.groups);
 
-	if (!draft.scale || !isfinite(draft.scale) || json_is_number(member(entry, "ScaleUnit")))
-		error = text_of("its ScaleUnit is not a factor and a unit, such as \"100%%\"");
-	else if (intel)
-		error = read_intel_metric(metrics, metric, entry);
-	else
-		error = read_perf_metric(metrics, metric, formulas);
+	if (!error)
+		error = intel ? read_intel_metric(metrics, metric, entry) :
+				read_perf_metric(metrics, metric, entries);
 	if (error)
 		warnx("%s: entry %zu: %s: %s", path, number, metric->name, error);
 	metric->broken = error;
@@ -97,7 +143,7 @@ static void read_entry(struct metrics *metrics, const char *path, size_t number,
 
 bool metrics_read_json(struct metrics *metrics, const char *path, const char *text, size_t size)
 {
-	json_t *root, *list, *entry, *formulas;
+	json_t *root, *list, *entry, *entries;
 	size_t i, before = metrics->nr;
 	bool overflow = false;
 	json_error_t error;
@@ -109,24 +155,23 @@ bool metrics_read_json(struct metrics *metrics, const char *path, const char *te
 	}
 	list = member(root, "Metrics") ?: root;
 
-	formulas = need(json_object());
+	entries = need(json_object());
 	json_array_foreach(list, i, entry) {
 		char *name = lower_case(need(strdup(member_text(entry, "MetricName") ?: "")));
 
-		if (!json_object_get(formulas, name))
-			json_object_set(formulas, name, member(entry, "MetricExpr"));
+		file_under(entries, name, json_incref(entry));
 		free(name);
 	}
 	/* perf's files may hold events as well. */
 	json_array_foreach(list, i, entry) {
 		if (member(entry, "MetricName") || member(entry, "MetricExpr") ||
 		    member(entry, "Formula"))
-			read_entry(metrics, path, i + 1, entry, formulas);
+			read_entry(metrics, path, i + 1, entry, entries);
 		overflow = metrics_overflow(metrics, path);
 		if (overflow)
 			break;
 	}
-	json_decref(formulas);
+	json_decref(entries);
 	json_decref(root);
 
 	if (metrics->nr == before)

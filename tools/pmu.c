@@ -208,27 +208,38 @@ static bool lookup_in_sysfs(const struct pmu *pmu, const char *name, const char 
 	return true;
 }
 
+struct wanted {
+	const char *name;
+	const char *strings;
+};
+
+static int compare_names(const void *key, const void *element)
+{
+	const struct uncore_named_event *event = element;
+	const struct wanted *wanted = key;
+
+	return strcmp(wanted->name, wanted->strings + event->name);
+}
+
 /* @name may have its ".sum" or not. */
 bool pmu_lookup(const struct pmu *pmu, const char *name, struct named *named)
 {
-	size_t length = strlen(name) - (ends_with(name, ".sum") ? strlen(".sum") : 0);
+	const struct uncore_named_event *event;
+	struct wanted wanted;
 
 	if (pmu->live)
 		return lookup_in_sysfs(pmu, name, "", named) ||
 		       (pmu->sum && lookup_in_sysfs(pmu, name, ".sum", named));
 
-	for (size_t i = 0; i < pmu->section->nr_events; i++) {
-		const struct uncore_named_event *event = listed_event(pmu, i);
-		const char *strings = pmu->catalogue->strings, *own = strings + event->name;
-
-		if (strncmp(own, name, length) || own[length])
-			continue;
-		snprintf(named->name, sizeof(named->name), "%s%s", own, suffix_of(pmu, event));
-		describe(named, strings + event->terms, strings + event->scale,
-			 strings + event->unit);
-		return true;
-	}
-	return false;
+	wanted = (struct wanted){ without_sum(strdupa(name)), pmu->catalogue->strings };
+	event = bsearch(&wanted, listed_event(pmu, 0), pmu->section->nr_events, sizeof(*event),
+			compare_names);
+	if (!event)
+		return false;
+	snprintf(named->name, sizeof(named->name), "%s%s", wanted.name, suffix_of(pmu, event));
+	describe(named, wanted.strings + event->terms, wanted.strings + event->scale,
+		 wanted.strings + event->unit);
+	return true;
 }
 
 /* As in "config1:0-7,32-39". */
@@ -406,9 +417,7 @@ static char *explain(void *context, const struct event *event)
 		has_pmu |= is_on(event, &pmus->list[p]);
 		nearest_offer(&units, pmus->list[p].as_event.pmu);
 		for (size_t i = 0; i < nr; i++) {
-			if (ends_with(list[i], ".sum"))
-				*strrchr(list[i], '.') = '\0';
-			nearest_offer(&names, list[i]);
+			nearest_offer(&names, without_sum(list[i]));
 			free(list[i]);
 		}
 		free(list);

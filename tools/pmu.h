@@ -31,7 +31,7 @@ struct pmus {
 /* An entry of events/. */
 struct named {
 	char name[160];
-	char terms[256];
+	char terms[4096];
 	char unit[32];
 	double scale;
 };

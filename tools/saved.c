@@ -16,7 +16,8 @@
 static enum saved_line bad(struct saved *saved, const char *problem, const char *text)
 {
 	if (++saved->nr_bad <= MAX_COMPLAINTS)
-		warnx("%s:%lu: %s: %.80s", saved->lines.path, saved->lines.number, problem, text);
+		warnx("%s:%lu: %s: %s", saved->lines.path, saved->lines.number, problem,
+		      printable(strndupa(text, 80)));
 	return SAVED_BAD;
 }
 
@@ -238,7 +239,8 @@ enum saved_line saved_next(struct saved *saved, struct reading *reading)
 		line += strspn(line, " ");
 		if (starts_with(line, "# started on"))
 			return SAVED_NEW_RUN;
-		if (*line == '#' || !*line)
+		/* Not any "#": a spreadsheet writes #N/A where it has lost a number. */
+		if (starts_with(line, "# ") || !*line)
 			continue;
 		kind = *line == '{' ? read_object(saved, reading, line) :
 				      read_separated(saved, reading, line);

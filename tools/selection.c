@@ -7,6 +7,35 @@
 
 #include "metric.h"
 
+#define for_each_listed(metric, metrics, places) \
+	for (size_t at_ = 0; at_ < json_array_size(places) && \
+	     ((metric) = (metrics)->list[json_integer_value(json_array_get(places, at_))]); at_++)
+
+void metrics_index(struct metrics *metrics)
+{
+	metrics->by_word = need(json_object());
+	for (size_t i = 0; i < metrics->nr; i++) {
+		const struct metric *metric = metrics->list[i];
+		char *name = lower_case(need(strdup(metric->name)));
+		char *groups = lower_case(need(strdup(metric->groups)));
+
+		file_under(metrics->by_word, name, json_integer(i));
+		for (char *rest = groups; rest;) {
+			const char *group = strsep(&rest, ";,");
+
+			if (*group && strcmp(group, name) && !in_list(rest ?: "", group))
+				file_under(metrics->by_word, group, json_integer(i));
+		}
+		free(groups);
+		free(name);
+	}
+}
+
+static json_t *places_of(const struct metrics *metrics, const char *word)
+{
+	return json_object_get(metrics->by_word, lower_case(strdupa(word)));
+}
+
 bool metric_in_group(const struct metric *metric, const char *group)
 {
 	return in_list(metric->groups, group);
@@ -45,26 +74,57 @@ const struct operand *metric_lacks(const struct metric *metric, const struct sou
 	return NULL;
 }
 
+static bool defines(const struct metric *metric, const char *name, const struct source *source)
+{
+	return !strcasecmp(metric->name, name) && !metric->broken && suits(metric, source) &&
+	       !metric_lacks(metric, source);
+}
+
 struct metric *metrics_find(const struct metrics *metrics, const char *name,
 			    const struct source *source)
 {
-	for (size_t i = 0; i < metrics->nr; i++) {
-		struct metric *metric = metrics->list[i];
+	json_t *places = places_of(metrics, name);
+	struct metric *metric;
 
-		if (!strcasecmp(metric->name, name) && !metric->broken && suits(metric, source) &&
-		    !metric_lacks(metric, source))
+	for_each_listed(metric, metrics, places)
+		if (defines(metric, name, source))
 			return metric;
-	}
 	return NULL;
 }
 
-/* Formula files are loaded first, and "all" means theirs if there are any. */
-static bool is_meant(const struct metrics *metrics, const struct metric *metric, const char *word)
+/* Whether another definition would hold if this one's platforms were known to be wrong. */
+static bool is_a_guess(const struct metrics *metrics, const struct metric *metric,
+		       const struct source *source)
 {
-	if (!strcasecmp(word, "all"))
-		return metric->shipped == metrics->list[0]->shipped;
-	return !strcasecmp(word, metric->name) || !fnmatch(word, metric->name, FNM_CASEFOLD) ||
-	       metric_in_group(metric, word);
+	json_t *places = places_of(metrics, metric->name);
+	const struct metric *other;
+
+	if (source->platform || !*metric->platforms)
+		return false;
+	for_each_listed(other, metrics, places)
+		if (strcasecmp(other->platforms, metric->platforms) &&
+		    defines(other, metric->name, source))
+			return true;
+	return false;
+}
+
+/* Their places, to be released. Formula files come first, and "all" means theirs if any. */
+static json_t *meant_by(const struct metrics *metrics, const char *word)
+{
+	bool all = !strcasecmp(word, "all");
+	json_t *places;
+
+	if (!all && !strpbrk(word, "*?["))
+		return json_incref(places_of(metrics, word));
+	places = need(json_array());
+	for (size_t i = 0; i < metrics->nr; i++) {
+		const struct metric *metric = metrics->list[i];
+
+		if (all ? metric->shipped == metrics->list[0]->shipped :
+		    !strcasecmp(word, metric->name) || !fnmatch(word, metric->name, FNM_CASEFOLD))
+			json_array_append_new(places, json_integer(i));
+	}
+	return places;
 }
 
 static char *next_word(char **list)
@@ -86,13 +146,13 @@ void metrics_check_names(const struct metrics *metrics, const char *names)
 		errx(EXIT_USAGE, "-M needs the name of a metric or group");
 	for (; word; word = next_word(&list)) {
 		struct nearest nearest = { .wanted = word };
-		size_t i = 0;
+		json_t *meant = meant_by(metrics, word);
+		size_t nr = json_array_size(meant);
 
-		while (i < metrics->nr && !is_meant(metrics, metrics->list[i], word))
-			i++;
-		if (i < metrics->nr)
+		json_decref(meant);
+		if (nr)
 			continue;
-		for (i = 0; i < metrics->nr; i++) {
+		for (size_t i = 0; i < metrics->nr; i++) {
 			char *groups = need(strdup(metrics->list[i]->groups)), *rest = groups;
 
 			nearest_offer(&nearest, metrics->list[i]->name);
@@ -116,18 +176,17 @@ static size_t events_present(const struct metric *metric, const struct source *s
 }
 
 /* Goes by the definition that comes closest. */
-static void explain_absence(const struct metrics *metrics, const char *word,
+static void explain_absence(const struct metrics *metrics, const char *word, json_t *meant,
 			    const struct source *source)
 {
-	const struct metric *closest = NULL;
+	const struct metric *closest = NULL, *metric;
 	size_t most = 0;
 	char *why;
 
-	for (size_t i = 0; i < metrics->nr; i++) {
-		const struct metric *metric = metrics->list[i];
+	for_each_listed(metric, metrics, meant) {
 		size_t present;
 
-		if (!is_meant(metrics, metric, word) || metric->broken || !suits(metric, source))
+		if (metric->broken || !suits(metric, source))
 			continue;
 		present = events_present(metric, source);
 		if ((!closest || present > most) && metric_lacks(metric, source)) {
@@ -148,22 +207,34 @@ static void explain_absence(const struct metrics *metrics, const char *word,
 }
 
 /* Shipped metrics are many platforms', but a user expects those of a file to count. */
-static void mention_left_out(const struct metrics *metrics, const char *word, json_t *settled)
+static void mention_left_out(const struct metrics *metrics, const char *word, json_t *meant,
+			     json_t *settled)
 {
+	const struct metric *metric;
 	const char *first = NULL;
 	size_t nr = 0;
 
-	for (size_t i = 0; i < metrics->nr && !metrics->list[i]->shipped; i++) {
-		const struct metric *metric = metrics->list[i];
+	for_each_listed(metric, metrics, meant) {
 		char *name = lower_case(need(strdup(metric->name)));
 
-		if (is_meant(metrics, metric, word) && !json_object_get(settled, name) && !nr++)
+		if (!metric->shipped && !json_object_get(settled, name) && !nr++)
 			first = metric->name;
 		free(name);
 	}
 	if (nr)
 		warnx("left out for lack of events: %zu of '%s', such as %s; -M NAME says why", nr,
 		      word, first);
+}
+
+static bool choose(struct metrics *chosen, const struct metrics *metrics, struct metric *metric,
+		   const struct source *source)
+{
+	if (is_a_guess(metrics, metric, source)) {
+		warnx("%s differs by platform: give --platform", metric->name);
+		return false;
+	}
+	*append(chosen->list, chosen->nr) = metric;
+	return true;
 }
 
 bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const char *names,
@@ -174,20 +245,21 @@ bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const
 	bool complete = true;
 
 	while ((word = next_word(&list))) {
+		json_t *meant = meant_by(metrics, word);
 		size_t found = 0, broken = 0;
+		struct metric *metric;
 
-		for (size_t i = 0; i < metrics->nr; i++) {
-			struct metric *metric = metrics->list[i];
+		for_each_listed(metric, metrics, meant) {
 			char *name;
 
-			if (!is_meant(metrics, metric, word) || !suits(metric, source) ||
+			if (!suits(metric, source) ||
 			    (!metric->broken && metric_lacks(metric, source)))
 				continue;
 			found++;
 			broken += metric->broken;
 			name = lower_case(need(strdup(metric->name)));
 			if (!metric->broken && !json_object_get(settled, name))
-				*append(chosen->list, chosen->nr) = metric;
+				complete &= choose(chosen, metrics, metric, source);
 			json_object_set_new(settled, name, json_true());
 			free(name);
 		}
@@ -195,9 +267,10 @@ bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const
 			warnx("'%s' asks for %zu broken formula%s, named above", word, broken,
 			      broken == 1 ? "" : "s");
 		if (!found)
-			explain_absence(metrics, word, source);
+			explain_absence(metrics, word, meant, source);
 		else
-			mention_left_out(metrics, word, settled);
+			mention_left_out(metrics, word, meant, settled);
+		json_decref(meant);
 		complete &= found && !broken;
 	}
 	json_decref(settled);

@@ -215,6 +215,10 @@ check_match "a full disk leaves no output" "^1 *$" \
 	"$(rm -r out; mkdir out; trap '' XFSZ; ulimit -f 8
 	generate --output out/tables.c 2>/dev/null; echo $? "$(ls out)")"
 
+mkfifo out/pipe
+check_match "output that is not a file is left alone" "not a regular file.* fifo" \
+	"$(generate --output out/pipe 2>&1) $(stat -c %F out/pipe)"
+
 cp -r "$TOP"/{Makefile,include} .
 mkdir driver tools
 cp -r "$TOP/tools/lib" tools/

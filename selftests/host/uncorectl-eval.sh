@@ -185,6 +185,50 @@ saved 'a decimal comma between commas is refused' 'exit 1' x <<<'22,25,MiB,x,9,1
 saved 'thousands separators are refused' 'exit 1' x <<<'1.234;;x;9;100;;'
 check_match 'by line' 'saved.txt:1: .*thousands' "$(<errors)"
 
+saved "a spreadsheet's error is not taken for a comment" 'exit 1' x <<'END'
+#N/A,,uncore_imc_0/x/,9,100.00,,
+5,,uncore_imc_1/x/,9,100.00,,
+END
+saved 'a bad line is refused' 'exit 1' x < <(printf '\e[2J,,x,9,100.00,,\n')
+check_equal 'and shown without its control characters' 0 "$(grep -c $'\e' errors)"
+saved 'runs that were appended without a title' 'total=2 total=4 exit 0' 'x / duration_time' <<'END'
+1.000000,2,,x,2000000000,100.00,,
+1.000250,4.0010,,x,2000500000,100.00,,
+END
+cat >cpus.csv <<'END'
+CPU0,2,,x,9,100.00,,
+CPU1,6,,x,9,100.00,,
+END
+saved 'CPUs are not taken for sockets' 'CPU0=2 CPU1=6 total=missing exit 1' 'x / #num_packages' <cpus.csv
+saved 'so --set holds' 'CPU0=2 CPU1=6 total=8 exit 0' 'x / #num_packages' -s SOCKET_COUNT=1 <cpus.csv
+name=$(repeat x 120)
+saved "a name as long as a private event's" 'total=8 exit 0' "$name" <<<"8,,$name,9,100.00,,"
+
+cat >widths.json <<'END'
+[{"MetricName": "width", "MetricExpr": "8", "Platforms": "snbep;ivt"},
+ {"MetricName": "width", "MetricExpr": "16"},
+ {"MetricName": "bytes", "MetricExpr": "a * width", "Platforms": "ivt"},
+ {"MetricName": "bytes", "MetricExpr": "a * width", "Platforms": "hsx"},
+ {"MetricName": "bytes", "MetricExpr": "a * width"}]
+END
+check_equal "a formula names its own platform's definition" 'total=96 exit 0 total=192 exit 0' \
+	"$(for platform in ivt hsx; do values -f widths.json -M bytes -p $platform abc.csv; done | xargs)"
+check_equal 'and none where that differs among its platforms' 'exit 1' \
+	"$(values -f widths.json -M bytes -p bdx abc.csv)"
+refused 'the platform is not guessed' 1 'width differs by platform: give --platform' \
+	eval -f widths.json -M width abc.csv
+
+# bad_keys MESSAGE KEYS
+bad_keys() {
+	refused "refused: $2" 1 "$1" eval abc.csv -f <(echo "[{\"MetricName\": \"m\", \"MetricExpr\": \"a\", $2}]")
+}
+bad_keys 'ScaleUnit is not a factor' '"ScaleUnit": "1,5MB"'
+bad_keys 'ScaleUnit is not a factor' '"ScaleUnit": "0x10B"'
+bad_keys 'ScaleUnit is not a string' '"ScaleUnit": 100'
+bad_keys 'Platforms is not a string' '"Platforms": ["ivt"]'
+bad_keys 'duplicate object key' '"MetricExpr": "b"'
+bad_keys 'metricexpr is given twice' '"metricexpr": "b"'
+
 cat >dram.csv <<'END'
 1.0,S0,1,1000.00,MiB,dram_read,500000000,50.00,,
 1.0,S1,1,<not counted>,MiB,dram_read,0,0.00,,
@@ -250,6 +294,15 @@ seconds() {
 }
 check_equal 'a day of samples streams through 16 MiB of address space' 259201 \
 	"$(seconds 86400 | (ulimit -v 16384; uncorectl eval --csv) | wc -l)"
+
+# Pairing each name with each metric, or each raw event with each other, would take a minute.
+seq 19000 | jq -n '[inputs | {MetricName: "m\(.)", MetricExpr: "cha@event=1,umask=\(.)@"}]' >many.json
+seq 19000 | awk '{ for (s = 0; s < 2; s++)
+	printf "S%d,1,%d,,uncore_cha/event=1,umask=%d/,9,100.00,,\n", s, $1, $1 }' >many.csv
+check_equal 'many metrics by name, of many raw events, take little time' 15000 "$(
+	ulimit -t 10
+	uncorectl eval --csv -f many.json -M "$(seq -s , -f m%g 15000)" many.csv |
+		awk -F, '$2 == "total" && $3 == "m" $4 / 2' | wc -l)"
 
 make -s -C "$TOP" install-uncorectl DESTDIR="$work/root" PREFIX=/opt >/dev/null
 check_equal 'the manual has every option' '' "$(uncorectl --help | grep -o -- '--[a-z]\+' |

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# bench.sh large|small|startup
+# bench.sh large|small|mixes|startup
 # Does each job under the in-tree driver and under ours, and prints the costs side by side.
 set -eu
 
@@ -86,6 +86,26 @@ small() {
 	job rotation -w 1000 imc $imc 0x0202
 }
 
+# The machine's cache, memory and link types, with two events that any of their counters takes.
+common_types() {
+	for type in cha cbox imc upi qpi; do
+		[ ! -e $DEVICES/uncore_${type}_0 ] || echo $type
+	done
+}
+
+mixes() {
+	for type in $(common_types); do
+		job "$type.one" "$type" 0x70
+		job "$type.three" "$type" 0x70 0x71 0x72
+		job "$type.sums" -s "$type" 0x70 0x71 0x72
+		job "$type.group" -g "$type" 0x70 0x71 0x72
+		job "$type.turns" -w 100 "$type" 0x70 0x71 0x72 0x73 0x74 0x75 0x76
+		job "$type.second" -s -w 1000 -n 120 "$type" 0x70 0x71 0x72
+		job "$type.agent" -s -w 15000 -n 40 "$type" 0x70 0x71 0x72
+		job "$type.unread" -s -w 600000 "$type" 0x70 0x71 0x72
+	done
+}
+
 startup() {
 	for perf in /opt/perf-*/perf; do
 		version=${perf#/opt/perf-}
@@ -151,6 +171,21 @@ report_small() {
 	rows "8 CBoxes x 4 by .sum" sum.all
 	rows "4 PCI IMCs x 4" pci.all
 	rows "4 PCI IMCs x 4 by .sum" pci_sum.all
+	rows "Module load" load
+	row "Memory, KiB" load.KiB
+}
+
+report_mixes() {
+	for type in $(common_types); do
+		rows "$type: 1 event" "$type.one.all"
+		rows "$type: 3 events" "$type.three.all"
+		rows "$type: 3 sums" "$type.sums.all"
+		rows "$type: a group of 3" "$type.group.all"
+		rows "$type: 7 events in turns, 0.1 s" "$type.turns.all"
+		rows "$type: 3 sums, read each second for 2 min" "$type.second.all"
+		rows "$type: 3 sums, read each 15 s for 10 min" "$type.agent.all"
+		rows "$type: 3 sums, unread for 10 min" "$type.unread.all"
+	done
 	rows "Module load" load
 	row "Memory, KiB" load.KiB
 }

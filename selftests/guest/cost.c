@@ -24,10 +24,11 @@
 #define RUNS		3
 
 static const char usage[] =
-	"usage: cost [-g] [-s] [-c CPU] [-p CPU] [-w MS] TYPE CONFIG...\n"
+	"usage: cost [-g] [-s] [-c CPU] [-p CPU] [-w MS [-n SAMPLES]] TYPE CONFIG...\n"
 	"  -g  group the events       -s  use the sum PMU, if there is one\n"
 	"  -c  count on this CPU's die    -p  run on this CPU\n"
-	"  -w  let the events run, and multiplex, for so long";
+	"  -w  let the events run, and multiplex, for so long\n"
+	"  -n  wait and read so many times";
 
 enum phase { OPEN, ENABLE, WAIT, SAMPLE, DISABLE, CLOSE, PHASES };
 
@@ -37,12 +38,12 @@ enum figure {
 
 static struct {
 	bool grouped, summed;
-	int cpu, wait_ms;
+	int cpu, wait_ms, nr_samples;
 	uint64_t configs[MAX_EVENTS];
 	int nr_events;
 	int types[LAB_MAX_BOXES];
 	int nr_pmus;
-} job;
+} job = { .nr_samples = 1 };
 
 static int fds[MAX_FDS], nr_fds;
 
@@ -93,8 +94,11 @@ static void run_phase(enum phase phase)
 
 	if (phase == OPEN)
 		open_all();
-	if (phase == WAIT && job.wait_ms)
+	for (int sample = 0; phase == WAIT && job.wait_ms && sample < job.nr_samples; sample++) {
+		if (sample)
+			run_phase(SAMPLE);
 		usleep(job.wait_ms * 1000);
+	}
 	for (int i = 0; i < (phase == CLOSE ? nr_fds : leaders); i++) {
 		if ((phase == ENABLE && ioctl(fds[i], PERF_EVENT_IOC_ENABLE, 0)) ||
 		    (phase == SAMPLE && read(fds[i], values, sizeof(values)) <= 0) ||
@@ -162,7 +166,7 @@ int main(int argc, char **argv)
 	uint64_t least[PHASES][FIGURES];
 	int option, home = 0;
 
-	while ((option = getopt(argc, argv, "gsc:p:w:")) != -1) {
+	while ((option = getopt(argc, argv, "gsc:n:p:w:")) != -1) {
 		if (option == '?')
 			errx(2, "%s", usage);
 		job.grouped |= option == 'g';
@@ -170,6 +174,7 @@ int main(int argc, char **argv)
 		job.cpu = option == 'c' ? atoi(optarg) : job.cpu;
 		home = option == 'p' ? atoi(optarg) : home;
 		job.wait_ms = option == 'w' ? atoi(optarg) : job.wait_ms;
+		job.nr_samples = option == 'n' ? atoi(optarg) : job.nr_samples;
 	}
 	if (argc - optind < 2 || argc - optind > MAX_EVENTS)
 		errx(2, "%s", usage);

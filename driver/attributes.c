@@ -90,12 +90,11 @@ struct format_source {
 
 static void add_format(struct folder *folder, const struct uncore_format *format)
 {
-	static const char *const words[] = { "config", "config1", "config2" };
 	DECLARE_BITMAP(bits, 64);
 	char text[64];
 
 	bitmap_from_u64(bits, format->mask);
-	snprintf(text, sizeof(text), "%s:%64pbl", words[format->word], bits);
+	snprintf(text, sizeof(text), "%s:%64pbl", uncore_word_name(format->word), bits);
 	folder_add(folder, format->name, "", "", text);
 }
 

@@ -109,6 +109,7 @@ static void free_dies(void)
 	struct uncore_box *box;
 	unsigned long key;
 
+	uncore_failure_flush();
 	uncore_for_each_die(die) {
 		hrtimer_cancel(&die->timer);
 		xa_for_each(&die->boxes, key, box)

@@ -67,7 +67,6 @@ static bool claim_filters(const struct uncore_unit *unit, const u64 *config,
 bool uncore_encode(const struct uncore_rules *rules, const u64 config[UNCORE_WORDS],
 		   struct uncore_encoding *encoding, char reason[UNCORE_REASON_SIZE])
 {
-	static const char *const word_names[] = { "config", "config1", "config2" };
 	const struct uncore_unit *unit = rules->unit;
 	u64 control = config[UNCORE_CONFIG] &
 		      ~(UNCORE_CONTROL_RESET | UNCORE_CONTROL_OVERFLOW | UNCORE_CONTROL_ENABLE);
@@ -82,7 +81,7 @@ bool uncore_encode(const struct uncore_rules *rules, const u64 config[UNCORE_WOR
 
 		if (stray)
 			return refuse(reason, "bit %u of %s is reserved: no format term covers it",
-				      (unsigned int)__ffs(stray), word_names[i]);
+				      (unsigned int)__ffs(stray), uncore_word_name(i));
 	}
 
 	*encoding = (struct uncore_encoding){ .nr_requests = 1 };

@@ -192,8 +192,7 @@ const char *uncore_box_flaw(struct uncore_die *die, struct uncore_type *type, u1
 	return box ? flaw_of(box) : list_flaw(die, type);
 }
 
-/* Why a sum would be part of the die's total, or NULL. Sets @id if one box is the cause. */
-const char *uncore_sum_flaw(struct uncore_die *die, struct uncore_type *type, int *id)
+static const char *sum_flaw(struct uncore_die *die, struct uncore_type *type, int *id)
 {
 	struct uncore_box *box, *first = first_box(die, type);
 	const char *flaw = list_flaw(die, type);
@@ -209,6 +208,12 @@ const char *uncore_sum_flaw(struct uncore_die *die, struct uncore_type *type, in
 	return NULL;
 }
 
+/* Why the boxes that @id stands for cannot be counted, or NULL. Narrows @id to the cause. */
+const char *uncore_flaw(struct uncore_die *die, struct uncore_type *type, int *id)
+{
+	return *id == UNCORE_ALL_BOXES ? sum_flaw(die, type, id) : uncore_box_flaw(die, type, *id);
+}
+
 /* A die with a flaw stays in the cpumask, so that perf fails and does not leave it out. */
 bool uncore_pmu_covers(const struct uncore_pmu *pmu, struct uncore_die *die)
 {
@@ -216,6 +221,5 @@ bool uncore_pmu_covers(const struct uncore_pmu *pmu, struct uncore_die *die)
 
 	/* Pairs with the release in uncore_cpu_online(). */
 	return !smp_load_acquire(&die->probed) || uncore_list_boxes(die, pmu->type, id, NULL) ||
-	       (id == UNCORE_ALL_BOXES ? uncore_sum_flaw(die, pmu->type, &id) :
-					 uncore_box_flaw(die, pmu->type, id));
+	       uncore_flaw(die, pmu->type, &id);
 }

@@ -118,7 +118,7 @@ static int __init announce(void)
 			first_flaw = first_flaw ?: box->flaw;
 			broken += !!uncore_box_flaw(die, box->type, box->id);
 			working += box->state == UNCORE_BOX_WORKS;
-			proven |= box->state == UNCORE_BOX_WORKS && !box->type->unit.banks[0].count;
+			proven |= box->state == UNCORE_BOX_WORKS && !uncore_is_free_running(box);
 		}
 	}
 
@@ -158,19 +158,19 @@ static int __init uncore_init(void)
 	uncore_machine.loaded = true;
 	cpus_read_unlock();
 
-	error = announce() ?: uncore_failure_init();
+	error = announce() ?: uncore_notifiers_register();
 	if (error)
 		goto free_dies;
 	error = uncore_status_create();
 	if (error)
-		goto exit_failure;
+		goto unregister;
 	error = uncore_pmus_register(catalogue);
 	if (!error)
 		return 0;
 
 	uncore_status_remove();
-exit_failure:
-	uncore_failure_exit();
+unregister:
+	uncore_notifiers_unregister();
 free_dies:
 	uncore_dies_free();
 free_types:
@@ -185,7 +185,7 @@ static void __exit uncore_exit(void)
 {
 	uncore_pmus_unregister();
 	uncore_status_remove();
-	uncore_failure_exit();
+	uncore_notifiers_unregister();
 	uncore_dies_free();
 	uncore_types_free();
 	unregister_module_notifier(&module_notifier);

@@ -5,81 +5,6 @@
 
 #include "uncore.h"
 
-/* The newest lines, as many as a sysfs file holds. Users cause refusals, so none is logged. */
-#define JOURNAL_LINES	16
-
-struct journal {
-	unsigned long next;
-	struct journal_line {
-		time64_t when;
-		char text[PAGE_SIZE / JOURNAL_LINES - 24];
-	} lines[JOURNAL_LINES];
-};
-
-static struct journal refusals, faults;
-static DEFINE_SPINLOCK(journal_lock);
-
-/* perf tries a refused event again in other ways, and a repeat would push the others out. */
-static __printf(2, 3) void journal_add(struct journal *journal, const char *format, ...)
-{
-	struct journal_line line = { .when = ktime_get_real_seconds() };
-	va_list args;
-
-	lockdep_assert_held(&journal_lock);
-	va_start(args, format);
-	vsnprintf(line.text, sizeof(line.text), format, args);
-	va_end(args);
-
-	if (strcmp(line.text, journal->lines[(journal->next - 1) % JOURNAL_LINES].text))
-		journal->next++;
-	journal->lines[(journal->next - 1) % JOURNAL_LINES] = line;
-}
-
-static ssize_t journal_show(struct journal *journal, char *page)
-{
-	int i, length = 0;
-
-	spin_lock(&journal_lock);
-	for (i = 0; i < JOURNAL_LINES; i++) {
-		struct journal_line *line = &journal->lines[(journal->next + i) % JOURNAL_LINES];
-
-		if (line->text[0])
-			length += sysfs_emit_at(page, length, "%ptT %s\n", &line->when, line->text);
-	}
-	spin_unlock(&journal_lock);
-	return length;
-}
-
-int uncore_refuse(struct perf_event *perf, int error, const char *format, ...)
-{
-	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
-	va_list args;
-
-	spin_lock(&journal_lock);
-	va_start(args, format);
-	vsnprintf(pmu->refusal, sizeof(pmu->refusal), format, args);
-	va_end(args);
-	journal_add(&refusals, "%s config=%#llx pid=%d: %s", pmu->name, perf->attr.config,
-		    task_tgid_nr(current), pmu->refusal);
-	spin_unlock(&journal_lock);
-	return error;
-}
-
-void uncore_report_fault(const char *format, ...)
-{
-	char text[sizeof_field(struct journal_line, text)];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-
-	pr_warn_ratelimited("%s\n", text);
-	spin_lock(&journal_lock);
-	journal_add(&faults, "%s", text);
-	spin_unlock(&journal_lock);
-}
-
 /* A full page ends in a line that says so, and not in half of one. */
 static ssize_t end_page(char *page, int length)
 {
@@ -92,24 +17,10 @@ static ssize_t end_page(char *page, int length)
 	return length + sysfs_emit_at(page, length, more);
 }
 
-static ssize_t refusal_show(struct device *dev, struct device_attribute *attribute, char *page)
-{
-	const char *refusal = uncore_pmu_of(dev)->refusal;
-	int length = 0;
-
-	spin_lock(&journal_lock);
-	if (*refusal)
-		length = sysfs_emit(page, "%s\n", refusal);
-	spin_unlock(&journal_lock);
-	return length;
-}
-static DEVICE_ATTR_ADMIN_RO(refusal);
-
 static int emit_state(struct uncore_pmu *pmu, struct uncore_die *die, char *page, int at)
 {
 	int id = pmu->id;
-	const char *flaw = id == UNCORE_ALL_BOXES ? uncore_sum_flaw(die, pmu->type, &id) :
-						    uncore_box_flaw(die, pmu->type, id);
+	const char *flaw = uncore_flaw(die, pmu->type, &id);
 
 	if (READ_ONCE(die->cpu) < 0)
 		return sysfs_emit_at(page, at, "die%u offline\n", die->id);
@@ -184,13 +95,13 @@ static ssize_t per_die_show(struct device *dev, struct device_attribute *attribu
 	return end_page(page, length);
 }
 
+static struct device_attribute refusal = __ATTR(refusal, 0400, uncore_refusal_show, NULL);
 static struct per_die_file state = { __ATTR(state, 0444, per_die_show, NULL), emit_state };
 static struct per_die_file tallies = { __ATTR(tallies, 0444, per_die_show, NULL), emit_tallies };
 static struct per_die_file holders = { __ATTR(holders, 0400, per_die_show, NULL), emit_holders };
 
 static struct attribute *pmu_files[] = {
-	&dev_attr_refusal.attr, &state.attribute.attr, &tallies.attribute.attr,
-	&holders.attribute.attr, NULL
+	&refusal.attr, &state.attribute.attr, &tallies.attribute.attr, &holders.attribute.attr, NULL
 };
 
 static umode_t pmu_file_is_visible(struct kobject *kobj, struct attribute *attribute, int n)
@@ -217,7 +128,7 @@ static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribu
 	struct uncore_die *die;
 	struct uncore_box *box;
 	unsigned long key;
-	char name[40];
+	char name[UNCORE_NAME_SIZE];
 	int length = 0;
 
 	uncore_for_each_die(die) {
@@ -247,20 +158,10 @@ static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribu
 	return end_page(page, length);
 }
 
-static ssize_t refusals_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page)
-{
-	return journal_show(&refusals, page);
-}
-
-static ssize_t faults_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page)
-{
-	return journal_show(&faults, page);
-}
-
 static struct kobj_attribute platform_file = __ATTR_RO(platform);
 static struct kobj_attribute missing_file = __ATTR_RO(missing);
-static struct kobj_attribute refusals_file = __ATTR_RO_MODE(refusals, 0400);
-static struct kobj_attribute faults_file = __ATTR_RO(faults);
+static struct kobj_attribute refusals_file = __ATTR(refusals, 0400, uncore_refusals_show, NULL);
+static struct kobj_attribute faults_file = __ATTR(faults, 0444, uncore_faults_show, NULL);
 
 static struct attribute *module_files[] = {
 	&platform_file.attr, &missing_file.attr, &refusals_file.attr, &faults_file.attr, NULL

@@ -188,7 +188,8 @@ static int add_entry(struct survey *survey, const u64 *words)
 	if (IS_ERR_OR_NULL(type))
 		return PTR_ERR_OR_ZERO(type);
 	if (type->unit.finder != UNCORE_IN_TABLE) {
-		pr_info_once("finding UPI and M3UPI boxes by PCI id: some firmware lists them wrongly\n");
+		pr_info_once("finding %s boxes and their like by PCI id: some firmware lists them wrongly\n",
+			     type->unit.name);
 		return 0;
 	}
 

@@ -21,6 +21,9 @@
 
 #define UNCORE_ALL_BOXES	(-1)
 #define UNCORE_MAX_TABLES	16	/* on one die */
+#define UNCORE_NAME_SIZE	40	/* of a PMU */
+#define UNCORE_READ_TRIES	3
+#define UNCORE_GLOBAL_FREEZE	BIT_ULL(0)
 #define UNCORE_UNMAPPABLE	"its registers cannot be mapped, or lie in RAM or another device"
 #define UNCORE_TOO_FEW		"its discovery table lists fewer of these than another die's"
 
@@ -36,6 +39,18 @@ struct uncore_type {
 	unsigned int most_listed;	/* by the tables of one die */
 	bool has_sum;			/* a sum PMU is registered */
 	struct attribute_group box_formats, box_events, sum_formats, sum_events;
+};
+
+/* The control bits of one generation of boxes. */
+struct uncore_controls {
+	bool has_box_control;
+	u64 run;		/* the box control while it counts */
+	u64 watched;		/* those of its bits that could stop it */
+	u64 rest;		/* the box control when nothing counts */
+	bool rest_clears;	/* and whether that clears the general controls */
+	u64 enable;
+	u64 fixed_enable;
+	u64 reset;
 };
 
 /* The registers of one hardware counter. */
@@ -141,7 +156,7 @@ struct uncore_pmu {
 	struct list_head node;
 	struct uncore_type *type;
 	int id;				/* of its box, or UNCORE_ALL_BOXES */
-	char name[40];
+	char name[UNCORE_NAME_SIZE];
 	const struct attribute_group *groups[6];
 	char refusal[UNCORE_REASON_SIZE];
 	struct list_head pending[];	/* by die: events added or deleted since pmu_enable */
@@ -229,6 +244,11 @@ static inline bool uncore_type_is_listed(const struct uncore_type *type)
 	return type->unit.style == UNCORE_STYLE_DISCOVERY;
 }
 
+static inline bool uncore_is_free_running(const struct uncore_box *box)
+{
+	return box->type->unit.banks[0].count;
+}
+
 static inline bool uncore_lists_too_few(const struct uncore_die *die,
 					const struct uncore_type *type)
 {
@@ -307,7 +327,7 @@ unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type,
 			       struct uncore_box **boxes);
 const char *uncore_die_flaw(const struct uncore_die *die, bool with_tables);
 const char *uncore_box_flaw(struct uncore_die *die, struct uncore_type *type, u16 id);
-const char *uncore_sum_flaw(struct uncore_die *die, struct uncore_type *type, int *id);
+const char *uncore_flaw(struct uncore_die *die, struct uncore_type *type, int *id);
 bool uncore_pmu_covers(const struct uncore_pmu *pmu, struct uncore_die *die);
 
 /* probe.c, table.c and maps.c, on a CPU of the die */
@@ -322,7 +342,14 @@ void uncore_box_rest(struct uncore_box *box);
 void uncore_box_set_filters(struct uncore_box *box);
 void uncore_counter_start(struct uncore_counter *counter, u64 now);
 void uncore_counter_stop(struct uncore_counter *counter);
+
+/* count.c */
+void uncore_counter_read_baseline(struct uncore_counter *counter);
 void uncore_counter_read(struct uncore_counter *counter, u64 now);
+
+/* verify.c */
+bool uncore_box_keeps(struct uncore_box *box, u16 value);
+void uncore_counter_verify_filters(struct uncore_counter *counter);
 void uncore_counter_verify(struct uncore_counter *counter, u64 now);
 
 /* box.c */
@@ -351,8 +378,9 @@ void uncore_poll_add(struct uncore_box *box, u64 now);
 void uncore_poll_remove(struct uncore_box *box);
 void uncore_poll_move(struct uncore_die *die);
 
-/* open.c and event.c */
+/* open.c, group.c and event.c */
 int uncore_event_init(struct perf_event *perf);
+int uncore_validate_group(struct uncore_event *event);
 int uncore_event_add(struct perf_event *perf, int flags);
 void uncore_event_del(struct perf_event *perf, int flags);
 void uncore_event_read(struct perf_event *perf);
@@ -366,8 +394,11 @@ void uncore_failure_notify(struct uncore_die *die);
 void uncore_fail_events(struct uncore_die *die, int cpu, const char *why);
 bool uncore_event_switch_state(struct perf_event *perf, enum perf_event_state from,
 			       enum perf_event_state to);
-int uncore_failure_init(void);
-void uncore_failure_exit(void);
+void uncore_failure_flush(void);
+
+/* notifiers.c */
+int uncore_notifiers_register(void);
+void uncore_notifiers_unregister(void);
 
 /* die.c */
 int uncore_dies_create(void);
@@ -382,10 +413,15 @@ extern struct attribute_group uncore_map_group;
 int uncore_maps_create(void);
 void uncore_maps_free(void);
 
-/* status.c */
-extern const struct attribute_group uncore_status_group;
+/* journal.c */
 __printf(3, 4) int uncore_refuse(struct perf_event *perf, int error, const char *format, ...);
 __printf(1, 2) void uncore_report_fault(const char *format, ...);
+ssize_t uncore_refusal_show(struct device *dev, struct device_attribute *attribute, char *page);
+ssize_t uncore_refusals_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page);
+ssize_t uncore_faults_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page);
+
+/* status.c */
+extern const struct attribute_group uncore_status_group;
 int uncore_status_create(void);
 void uncore_status_remove(void);
 

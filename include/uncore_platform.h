@@ -32,6 +32,11 @@ enum uncore_word {
 	UNCORE_WORDS
 };
 
+static inline const char *uncore_word_name(enum uncore_word word)
+{
+	return word == UNCORE_CONFIG ? "config" : word == UNCORE_CONFIG1 ? "config1" : "config2";
+}
+
 /* A file in format/. A value fills the mask's bits from the lowest up. */
 struct uncore_format {
 	char name[20];

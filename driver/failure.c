@@ -45,16 +45,19 @@ bool uncore_event_switch_state(struct perf_event *perf, enum perf_event_state fr
 	return cmpxchg(&perf->state, from, to) == from;
 }
 
-/* NULL if the leader is another PMU's. That one can be freed at any time. */
+/*
+ * NULL if the leader is another PMU's, since that one can be freed at any time.
+ * Up to 6.1, an event that has left its group still points at the old leader.
+ */
 static struct uncore_event *leader_of(struct uncore_event *event)
 {
-	struct uncore_event *ours = NULL;
-	struct perf_event *leader;
+	struct perf_event *perf = event->perf, *leader = perf;
+	struct uncore_event *ours;
 
 	rcu_read_lock();
-	leader = READ_ONCE(event->perf->group_leader);
-	if (leader->pmu == event->perf->pmu)
-		ours = leader->pmu_private;
+	if (READ_ONCE(perf->attach_state) & PERF_ATTACH_GROUP)
+		leader = READ_ONCE(perf->group_leader);
+	ours = leader->pmu == perf->pmu ? leader->pmu_private : NULL;
 	rcu_read_unlock();
 	return ours;
 }

@@ -195,4 +195,24 @@ TEST_F(die, the_last_cpu_takes_the_events_along)
 		EXPECT_LT(reading.running, A_SECOND / 2);
 }
 
+/* Up to 6.1, a detached sibling points at its freed leader, whose memory a new event may get. */
+TEST_F(die, a_detached_sibling_ends_no_stranger)
+{
+	int leader = open_box(self->box, NO_GROUP, FIRST), strangers[200];
+	int sibling = open_box(self->box, leader, SECOND);
+
+	ASSERT_EQ(0, set_online(self->spare, false));
+	ASSERT_EQ(0, set_online(self->serving, false));
+	close(leader);
+	sleep(1);
+	for (int i = 0; i < ARRAY_SIZE(strangers); i++)
+		strangers[i] = open_box(box_in(LAB_MSR, 0), NO_GROUP, FIRST);
+
+	ASSERT_EQ(0, set_online(self->serving, true));
+	ASSERT_EQ(0, set_online(self->serving, false));
+	EXPECT_EQ(-ENODATA, event_count(sibling));
+	for (int i = 0; i < ARRAY_SIZE(strangers); i++)
+		ASSERT_EQ(0, event_count(strangers[i]));
+}
+
 TEST_HARNESS_MAIN

@@ -237,6 +237,7 @@ TEST(events_fail_when_their_cpu_returns)
 	ASSERT_TRUE(set_online(3, true));
 	EXPECT_EQ(-ENODATA, event_count(leader));
 	EXPECT_EQ(-ENODATA, event_count(sibling));
+	EXPECT_EQ(-ENODEV, open_loads(3, leader));
 
 	fresh = open_loads(3, NO_GROUP);
 	close(leader);

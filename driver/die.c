@@ -84,7 +84,7 @@ static int uncore_cpu_online(unsigned int cpu)
 	uncore_pmus_update();
 
 	/* That fails the load, but is no reason to keep a CPU offline. */
-	return uncore_machine.loaded ? 0 : error;
+	return uncore_machine.surveyed ? 0 : error;
 }
 
 static int uncore_cpu_offline(unsigned int cpu)

@@ -155,7 +155,7 @@ static int __init uncore_init(void)
 		goto free_types;
 
 	cpus_read_lock();
-	uncore_machine.loaded = true;
+	uncore_machine.surveyed = true;
 	cpus_read_unlock();
 
 	error = announce() ?: uncore_notifiers_register();

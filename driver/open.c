@@ -152,6 +152,9 @@ int uncore_event_init(struct perf_event *perf)
 
 	if (perf->attr.type != perf->pmu->type)
 		return -ENOENT;
+	/* A load that fails unregisters the PMUs, which older cores do not survive with events. */
+	if (!READ_ONCE(uncore_machine.registered))
+		return uncore_refuse(perf, -EAGAIN, "the module is still loading");
 	error = check_attributes(perf) ?: encode(perf, &encoding, &id);
 	if (error)
 		return error;

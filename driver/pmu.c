@@ -17,9 +17,8 @@ static bool list_all;
 module_param(list_all, bool, 0444);
 MODULE_PARM_DESC(list_all, "List every event on every box PMU, even where that slows perf down");
 
+/* Once all are registered, the list belongs to whoever holds the CPU hotplug lock. */
 static LIST_HEAD(pmus);
-/* While this is set, the list belongs to whoever holds the CPU hotplug lock. */
-static bool follows_hotplug;
 
 /* The in-tree driver leaves the number off where a platform, or its table, has one box. */
 static bool is_numbered(const struct uncore_type *type, int id)
@@ -214,7 +213,7 @@ void uncore_pmus_update(void)
 	struct uncore_pmu *pmu;
 	int error = 0;
 
-	if (!follows_hotplug)
+	if (!uncore_machine.registered)
 		return;
 	list_for_each_entry(pmu, &pmus, node)
 		if (pmu->type->unit.map && pmu->id != UNCORE_ALL_BOXES)
@@ -225,10 +224,10 @@ void uncore_pmus_update(void)
 		pr_warn("cannot show all boxes of a new die (error %d): reload the module\n", error);
 }
 
-static void follow_hotplug(bool follow)
+static void set_registered(bool registered)
 {
 	cpus_read_lock();
-	follows_hotplug = follow;
+	WRITE_ONCE(uncore_machine.registered, registered);
 	uncore_pmus_update();
 	cpus_read_unlock();
 }
@@ -247,7 +246,7 @@ int __init uncore_pmus_register(const struct uncore_catalogue *catalogue)
 	if (error)
 		uncore_pmus_unregister();
 	else
-		follow_hotplug(true);
+		set_registered(true);
 	return error;
 }
 
@@ -255,7 +254,7 @@ void uncore_pmus_unregister(void)
 {
 	struct uncore_pmu *pmu, *next;
 
-	follow_hotplug(false);
+	set_registered(false);
 	list_for_each_entry_safe(pmu, next, &pmus, node) {
 		perf_pmu_unregister(&pmu->pmu);
 		kfree(pmu);

@@ -54,7 +54,7 @@ struct uncore_type *uncore_type_in_table(u16 table_type)
 	uncore_for_each_type(type)
 		if (uncore_type_is_listed(type) && type->unit.table_type == table_type)
 			return type;
-	if (uncore_machine.loaded)
+	if (uncore_machine.surveyed)
 		return NULL;
 
 	type = add_type(&uncore_unknown_unit, uncore_unknown_unit.errata, 0);

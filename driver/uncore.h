@@ -199,7 +199,8 @@ struct uncore_machine {
 	struct uncore_platform platform;	/* without its units */
 	u8 lacks_map;
 	bool generic;			/* the CPU is not described */
-	bool loaded;			/* the PMUs are fixed from here on */
+	bool surveyed;			/* the types are fixed from here on */
+	bool registered;		/* all PMUs are, so the load cannot fail any more */
 	struct list_head types;
 	struct uncore_die *dies;
 	unsigned int nr_dies;

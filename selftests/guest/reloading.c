@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * reloading rounds COUNT: loads the module, counts, and unloads it.
+ * reloading early: opens an event as soon as its PMU appears.
  * reloading allocations STRIDE: fails an allocation in each load.
  * reloading marked: fails each allocation from the caches that slub_debug=A names.
  * reloading leaks: unloads it, and asks kmemleak.
- * All but the first need the debug kernel, and all but the last grr with ports=1.
+ * All but the first two need the debug kernel, and all but the last grr with ports=1.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -66,6 +67,26 @@ static void reload_often(int count)
 	while (done < count && !load() && counts() && !unload() && !nr_pmus())
 		done++;
 	ksft_test_result(done == count, "%d rounds of load, count and unload\n", done);
+}
+
+/* The load could still fail, and older cores cannot take a PMU away from an open event. */
+static void open_while_loading(void)
+{
+	size_t all_pmus = load() ? 0 : nr_pmus(), seen;
+	struct perf_event_attr attr;
+	int fd;
+
+	unload();
+	if (!fork())
+		_exit(move_to_cpu(1) || load());
+	while (event_encode(&attr, "uncore_sum_ubox/config=%d/", FIRST))
+		usleep(10);
+	while ((fd = event_open_attr(&attr, 0, NO_GROUP)) < 0)
+		usleep(10);
+	seen = nr_pmus();
+	close(fd);
+	ksft_test_result(!child_status() && seen == all_pmus,
+			 "the first event opened with %zu of %zu PMUs there\n", seen, all_pmus);
 }
 
 /* A load either fails and leaves nothing, or gives every PMU. */
@@ -148,12 +169,15 @@ int main(int argc, char **argv)
 	ksft_print_header();
 	if (!lab_present())
 		ksft_exit_skip("needs the lab\n");
-	keep_few_boxes();
+	if (argc < 2 || strcmp(argv[1], "early"))
+		keep_few_boxes();
 	move_to_cpu(0);
 	unload();
 
 	if (argc > 2 && !strcmp(argv[1], "rounds"))
 		reload_often(atoi(argv[2]));
+	else if (argc > 1 && !strcmp(argv[1], "early"))
+		open_while_loading();
 	else if (argc > 2 && !strcmp(argv[1], "allocations"))
 		allocations(atoi(argv[2]));
 	else if (argc > 1 && !strcmp(argv[1], "marked"))
@@ -161,7 +185,7 @@ int main(int argc, char **argv)
 	else if (argc > 1 && !strcmp(argv[1], "leaks"))
 		leaks();
 	else
-		ksft_exit_fail_msg("usage: reloading rounds N|allocations N|marked|leaks\n");
+		ksft_exit_fail_msg("usage: reloading rounds N|early|allocations N|marked|leaks\n");
 	ksft_set_plan(ksft_test_num());
 	ksft_finished();
 }

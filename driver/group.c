@@ -86,8 +86,7 @@ static int try_request(struct perf_event *perf, struct trial *trial,
 		if (uncore_assign(trial->claims, trial->nr))
 			return 0;
 	}
-	return uncore_refuse(perf, -EINVAL,
-			     "it needs one of counters %32pbl, and the group takes them",
+	return uncore_refuse(perf, -EINVAL, "the group takes every counter that it can use: %32pbl",
 			     &(unsigned long){ allowed });
 }
 

@@ -56,10 +56,25 @@ int uncore_refuse(struct perf_event *perf, int error, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(pmu->refusal, sizeof(pmu->refusal), format, args);
 	va_end(args);
+	pmu->refused_pid = task_tgid_nr(current);
+	pmu->refused_config = perf->attr.config;
 	journal_add(&refusals, "%s config=%#llx pid=%d: %s", pmu->name, perf->attr.config,
-		    task_tgid_nr(current), pmu->refusal);
+		    pmu->refused_pid, pmu->refusal);
 	spin_unlock(&journal_lock);
 	return error;
+}
+
+/* Whether the PMU's last refusal was of this event, to this process. */
+bool uncore_was_refused(struct perf_event *perf)
+{
+	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
+	bool same;
+
+	spin_lock(&journal_lock);
+	same = pmu->refused_pid == task_tgid_nr(current) &&
+	       pmu->refused_config == perf->attr.config;
+	spin_unlock(&journal_lock);
+	return same;
 }
 
 void uncore_report_fault(const char *format, ...)

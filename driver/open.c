@@ -12,8 +12,10 @@ static int check_attributes(struct perf_event *perf)
 
 	if (is_sampling_event(perf))
 		return uncore_refuse(perf, -EINVAL, "boxes count, and cannot sample");
+	/* Newer perf tries a refused event again for the task, which must not hide the reason. */
 	if (perf->cpu < 0 || perf->attach_state & PERF_ATTACH_TASK)
-		return uncore_refuse(perf, -EINVAL, "boxes serve a whole die, not a task: use -a");
+		return uncore_was_refused(perf) ? -EINVAL :
+		       uncore_refuse(perf, -EINVAL, "boxes serve a whole die, not a task: use -a");
 	/* This is how perf tries again when it was denied, and the user must hear of the denial. */
 	if (attr->exclude_kernel && !perfmon_capable())
 		return -EACCES;
@@ -50,7 +52,8 @@ static int encode(struct perf_event *perf, struct uncore_encoding *encoding, int
 /* EIO makes perf stop. After EINVAL it would go on, and add up the other boxes. */
 static int count_boxes(struct perf_event *perf, struct uncore_die *die, int id)
 {
-	struct uncore_type *type = to_uncore_pmu(perf->pmu)->type;
+	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
+	struct uncore_type *type = pmu->type;
 	int flawed = id;
 	const char *flaw = uncore_flaw(die, type, &flawed);
 
@@ -58,6 +61,9 @@ static int count_boxes(struct perf_event *perf, struct uncore_die *die, int id)
 		return uncore_refuse(perf, -EIO, "die %u: %s", die->id, flaw);
 	if (flaw)
 		return uncore_refuse(perf, -EIO, "die %u, box %d: %s", die->id, flawed, flaw);
+	if (id != pmu->id && !uncore_list_boxes(die, type, id, NULL))
+		return uncore_refuse(perf, -EINVAL, "die %u has no box for nth_box=%d", die->id,
+				     id + 1);
 	return uncore_list_boxes(die, type, id, NULL) ?:
 	       uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id);
 }

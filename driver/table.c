@@ -188,8 +188,7 @@ static int add_entry(struct survey *survey, const u64 *words)
 	if (IS_ERR_OR_NULL(type))
 		return PTR_ERR_OR_ZERO(type);
 	if (type->unit.finder != UNCORE_IN_TABLE) {
-		pr_info_once("finding %s boxes and their like by PCI id: some firmware lists them wrongly\n",
-			     type->unit.name);
+		pr_info_once("finding some boxes by PCI id: firmware has been seen to list them wrongly\n");
 		return 0;
 	}
 

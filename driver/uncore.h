@@ -159,6 +159,8 @@ struct uncore_pmu {
 	char name[UNCORE_NAME_SIZE];
 	const struct attribute_group *groups[6];
 	char refusal[UNCORE_REASON_SIZE];
+	pid_t refused_pid;
+	u64 refused_config;
 	struct list_head pending[];	/* by die: events added or deleted since pmu_enable */
 };
 
@@ -416,6 +418,7 @@ void uncore_maps_free(void);
 
 /* journal.c */
 __printf(3, 4) int uncore_refuse(struct perf_event *perf, int error, const char *format, ...);
+bool uncore_was_refused(struct perf_event *perf);
 __printf(1, 2) void uncore_report_fault(const char *format, ...);
 ssize_t uncore_refusal_show(struct device *dev, struct device_attribute *attribute, char *page);
 ssize_t uncore_refusals_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page);

@@ -116,9 +116,11 @@ reasons() {
 	shown "{$opcode=0x182/,$opcode=0x180/}" true >/dev/null
 	check_match "a filter clash is named" 'filter_opc clashes' "$(cat $PMUS/uncore_cbox_0/refusal)"
 	shown '{uncore_cbox_1/event=0x11/,uncore_cbox_1/event=0x36,umask=8/}' true >/dev/null
-	check_match "so is a taken counter" 'counters 0,' "$(cat $PMUS/uncore_cbox_1/refusal)"
+	check_match "so is a taken counter" 'can use: 0$' "$(cat $PMUS/uncore_cbox_1/refusal)"
 	shown uncore_ha/config=0x10001/ true >/dev/null
 	check_match "and a reserved bit" 'bit 16 of config' "$(cat $PMUS/uncore_ha/refusal)"
+	shown uncore_sum_imc/event=1,nth_box=40/ true >/dev/null
+	check_match "and a box that is not there" 'nth_box=40' "$(cat $PMUS/uncore_sum_imc/refusal)"
 	check_match "the journal has them in order" 'cbox_0 .*cbox_1 .*uncore_ha config=0x10001 pid=' \
 		"$(xargs -0 <$STATUS/refusals | tr '\n' ' ')"
 	check_equal "and the log has none" 1 "$(logged | wc -l)"

@@ -88,6 +88,7 @@ static struct uncore_counter *find_counter(struct uncore_box *box,
 	counter = &box->counters[__ffs64(vacant)];
 	counter->request = *request;
 	counter->failed = false;
+	counter->read_blindly = false;
 	return counter;
 }
 

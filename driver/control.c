@@ -51,25 +51,25 @@ static inline int write_control(struct uncore_box *box, int slot, u64 value)
 }
 
 /*
- * Counters start from half their range: one that started from zero could be
- * cleared without a trace. Outside the MSRs, zeroing is left to the control.
+ * Counters start from an eighth of their range: one that started from zero could
+ * be cleared without a trace. Outside the MSRs, zeroing is left to the control.
  */
-static inline int write_midpoint(struct uncore_box *box, int offset)
+static inline int write_origin(struct uncore_box *box, int offset)
 {
 	if (box->io.space == UNCORE_SPACE_MSR)
-		return uncore_write(&box->io, offset, false, box->midpoint);
-	return uncore_write(&box->io, offset + 4, false, upper_32_bits(box->midpoint));
+		return uncore_write(&box->io, offset, false, box->origin);
+	return uncore_write(&box->io, offset + 4, false, upper_32_bits(box->origin));
 }
 
 /* Where starting is seen to leave a known value, the first reading is saved. */
-static bool starts_at_midpoint(struct uncore_box *box)
+static bool starts_at_origin(struct uncore_box *box)
 {
 	int offset = box->slots[0].value;
 	u64 value;
 
 	return !uncore_write(&box->io, offset, false, 1) &&
-	       !write_control(box, 0, box->controls->reset) && !write_midpoint(box, offset) &&
-	       !uncore_read(&box->io, offset, true, &value) && value == box->midpoint;
+	       !write_control(box, 0, box->controls->reset) && !write_origin(box, offset) &&
+	       !uncore_read(&box->io, offset, true, &value) && value == box->origin;
 }
 
 /* Returns what is wrong with a box that was just found, or NULL. It is left at rest. */
@@ -93,7 +93,7 @@ const char *uncore_box_test(struct uncore_box *box)
 	if (!uncore_box_keeps(box, some_event))
 		flaw = "its registers ignore writes";
 	write_control(box, 0, 0);
-	box->presets = !flaw && starts_at_midpoint(box);
+	box->presets = !flaw && starts_at_origin(box);
 	write_box_control(box, controls->rest);
 	return flaw;
 }
@@ -171,14 +171,16 @@ __always_inline void uncore_counter_start(struct uncore_counter *counter, u64 no
 	counter->registers = box->slots[slot];
 	counter->control = fixed ? controls->fixed_enable :
 				   counter->request.control | controls->enable;
-	counter->raw = box->midpoint;
+	counter->raw = box->origin;
 	counter->read_at = now;
+	counter->trusted_until = now + UNCORE_TRUST_NS;
+	counter->next_read = now;
 
 	if (box->type->unit.flags & UNCORE_WRITE_TWICE)
 		write_control(box, slot, counter->control & ~UNCORE_CONTROL_ENABLE);
 	if ((!uncore_is_free_running(box) &&
 	     write_control(box, slot, counter->control | (fixed ? 0 : controls->reset))) ||
-	    (box->presets && write_midpoint(box, counter->registers.value)))
+	    (box->presets && write_origin(box, counter->registers.value)))
 		uncore_counter_fail(counter, FAULTS);
 	else if (!box->presets || fixed)
 		uncore_counter_read_baseline(counter);

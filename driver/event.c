@@ -6,9 +6,25 @@
 #include "uncore.h"
 
 DEFINE_PER_CPU(bool, uncore_locking);
+/* The events that this CPU has added or deleted since pmu_enable. All are of its own die. */
+static DEFINE_PER_CPU(struct hlist_head, pending_events);
 
-static __always_inline bool sum_counters(struct uncore_event *event, u64 now, bool verify, u64 *sum)
+enum occasion {
+	STARTING,
+	SAMPLING,
+	STOPPING,
+};
+
+/*
+ * No count is given out unless its registers were checked lately. Agents read at
+ * a steady pace, so the poll can do that just before, and end the event in time.
+ * A fault that the read itself finds shows only in the running time.
+ */
+static __always_inline bool sum_counters(struct uncore_event *event, u64 now,
+					 enum occasion occasion, u64 *sum)
 {
+	bool shows_time = event->perf->attr.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING;
+	u64 next_read = now + (now - event->read_at);
 	unsigned int i;
 
 	*sum = 0;
@@ -19,7 +35,12 @@ static __always_inline bool sum_counters(struct uncore_event *event, u64 now, bo
 			uncore_counter_read(counter, now);
 			*sum += counter->total;
 		}
-		if (verify && counter->slot != UNCORE_NOWHERE)
+		if (occasion == STARTING && !shows_time)
+			counter->read_blindly = true;
+		if (occasion == SAMPLING)
+			counter->next_read = next_read;
+		if (counter->slot != UNCORE_NOWHERE &&
+		    (occasion == STOPPING || unlikely(now > counter->trusted_until)))
 			uncore_counter_verify(counter, now);
 		if (counter->failed)
 			return false;
@@ -38,12 +59,13 @@ static void take_back_time(struct uncore_event *event)
 	event->perf->total_time_running = event->good_time;
 }
 
-static void update_count(struct uncore_event *event, u64 now, bool verify)
+static __always_inline void update_count(struct uncore_event *event, u64 now,
+					 enum occasion occasion)
 {
 	struct perf_event *perf = event->perf;
 	u64 sum;
 
-	if (!event->failed && sum_counters(event, now, verify, &sum)) {
+	if (!event->failed && sum_counters(event, now, occasion, &sum)) {
 		local64_add(sum - event->baseline, &perf->count);
 		event->baseline = sum;
 		event->good_time = perf->total_time_running;
@@ -52,7 +74,7 @@ static void update_count(struct uncore_event *event, u64 now, bool verify)
 	}
 
 	/* Each stop is a chance to end it at once. */
-	if (!event->failed || event->phase == UNCORE_LEAVING) {
+	if (!event->failed || occasion == STOPPING) {
 		WRITE_ONCE(event->failed, true);
 		uncore_failure_notify(event->die);
 	}
@@ -105,9 +127,8 @@ static bool reuse_counters(struct uncore_event *event)
 static void enter_phase(struct uncore_event *event, enum uncore_phase phase)
 {
 	event->phase = phase;
-	if (list_empty(&event->pending_node))
-		list_add_tail(&event->pending_node,
-			      &to_uncore_pmu(event->perf->pmu)->pending[event->die->id]);
+	if (hlist_unhashed(&event->pending_node))
+		hlist_add_head(&event->pending_node, this_cpu_ptr(&pending_events));
 }
 
 int uncore_event_add(struct perf_event *perf, int mode)
@@ -152,13 +173,14 @@ void uncore_event_del(struct perf_event *perf, int mode)
 /* A counter that fails here stays failed, and the next update sees that. */
 static void enter(struct uncore_event *event, u64 now)
 {
-	sum_counters(event, now, false, &event->baseline);
+	sum_counters(event, now, STARTING, &event->baseline);
+	event->read_at = now;
 	event->phase = UNCORE_COUNTING;
 }
 
 static void leave(struct uncore_event *event, u64 now)
 {
-	update_count(event, now, true);
+	update_count(event, now, STOPPING);
 	put_counters(event, event->nr_counters);
 	event->left_at = now;
 	event->phase = UNCORE_IDLE;
@@ -171,37 +193,46 @@ static void leave(struct uncore_event *event, u64 now)
  */
 void uncore_pmu_enable(struct pmu *pmu)
 {
-	struct uncore_die *die = uncore_die_of(smp_processor_id());
-	struct uncore_event *event, *next;
-	struct list_head *pending;
+	struct hlist_head *pending = this_cpu_ptr(&pending_events);
+	struct uncore_event *event;
+	struct hlist_node *next;
+	struct uncore_die *die;
 	unsigned long flags;
 	unsigned int i;
 	u64 now;
 
-	if (!die)
-		return;
-	pending = &to_uncore_pmu(pmu)->pending[die->id];
-	if (list_empty(pending))
+	if (hlist_empty(pending))
 		return;
 
+	die = hlist_entry(pending->first, struct uncore_event, pending_node)->die;
 	flags = uncore_lock(die);
 	now = ktime_get_mono_fast_ns();
 
-	list_for_each_entry(event, pending, pending_node)
+	hlist_for_each_entry(event, pending, pending_node)
 		if (event->phase == UNCORE_ENTERING)
 			enter(event, now);
 
-	list_for_each_entry(event, pending, pending_node)
+	hlist_for_each_entry(event, pending, pending_node)
 		for (i = 0; i < event->nr_boxes; i++)
 			if (event->boxes[i]->wanted != event->boxes[i]->running)
 				uncore_box_apply(event->boxes[i], now);
 
-	list_for_each_entry_safe(event, next, pending, pending_node) {
+	hlist_for_each_entry_safe(event, next, pending, pending_node) {
 		if (event->phase == UNCORE_LEAVING)
 			leave(event, now);
-		list_del_init(&event->pending_node);
+		hlist_del_init(&event->pending_node);
 	}
 	uncore_unlock(die, flags);
+}
+
+static void sample(struct uncore_event *event)
+{
+	u64 now = ktime_get_mono_fast_ns();
+
+	if (event->phase != UNCORE_COUNTING)
+		return;
+	update_count(event, now, SAMPLING);
+	event->read_at = now;
 }
 
 /* BPF can call this from an NMI, or from inside the driver. It gets the last count then. */
@@ -216,12 +247,10 @@ void uncore_event_read(struct perf_event *perf)
 
 	if (!in_nmi()) {
 		flags = uncore_lock(die);
-		if (event->phase == UNCORE_COUNTING)
-			update_count(event, ktime_get_mono_fast_ns(), false);
+		sample(event);
 		uncore_unlock(die, flags);
-	} else if (event->boxes[0]->io.space != UNCORE_SPACE_PCI && raw_spin_trylock(&die->lock)) {
-		if (event->phase == UNCORE_COUNTING)
-			update_count(event, ktime_get_mono_fast_ns(), false);
+	} else if (!event->boxes[0]->type->uses_pci && raw_spin_trylock(&die->lock)) {
+		sample(event);
 		raw_spin_unlock(&die->lock);
 	}
 }

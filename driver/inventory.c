@@ -44,7 +44,7 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 
 	box->slot_mask = slot_mask | (unit->fixed_value ? BIT(UNCORE_FIXED) : 0);
 	box->value_mask = GENMASK_ULL(width - 1, 0);
-	box->midpoint = BIT_ULL(width - 1);
+	box->origin = BIT_ULL(width - 3);
 	box->rate_shift = min_t(unsigned int, width - WRAP_NS_SHIFT, TOP_RATE_SHIFT);
 	box->wrap_ns = box->value_mask >> box->rate_shift;
 	box->control_mask = box->type->rules.format_bits[UNCORE_CONFIG];
@@ -123,6 +123,10 @@ int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const
 	box->state = state;
 	box->flaw = flaw;
 	box->peer = first ? first->peer : box;
+	if (state == UNCORE_BOX_WORKS) {
+		type->uses_msrs |= box->io.space == UNCORE_SPACE_MSR || box->global;
+		type->uses_pci |= box->io.space == UNCORE_SPACE_PCI;
+	}
 
 	if (state != UNCORE_BOX_ABSENT && !xa_load(&type->ids, box->id)) {
 		error = xa_err(xa_store(&type->ids, box->id, xa_mk_value(0), GFP_KERNEL));

@@ -91,7 +91,6 @@ static struct uncore_event *create_event(struct perf_event *perf, struct uncore_
 	event->counters = (void *)(event->boxes + nr_boxes);
 	event->pid = task_tgid_nr(current);
 	memcpy(event->comm, current->comm, sizeof(event->comm) - 1);
-	INIT_LIST_HEAD(&event->pending_node);
 	return event;
 }
 
@@ -185,7 +184,7 @@ int uncore_event_init(struct perf_event *perf)
 	}
 
 	/* This lets any CPU of the package read it, and one on another die has other MSRs. */
-	if (topology_max_dies_per_package() == 1 || event->boxes[0]->io.space != UNCORE_SPACE_MSR)
+	if (topology_max_dies_per_package() == 1 || !event->boxes[0]->type->uses_msrs)
 		perf->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	perf->destroy = destroy_event;
 	return 0;

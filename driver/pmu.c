@@ -100,17 +100,14 @@ static int register_pmu(struct uncore_type *type, int id)
 	const struct attribute_group *events = sum ? &type->sum_events : &type->box_events;
 	const struct attribute_group **group;
 	struct uncore_pmu *pmu;
-	unsigned int die;
 	int error;
 
-	pmu = kzalloc(struct_size(pmu, pending, uncore_machine.nr_dies), GFP_KERNEL);
+	pmu = kzalloc(sizeof(*pmu), GFP_KERNEL);
 	if (!pmu)
 		return -ENOMEM;
 	pmu->type = type;
 	pmu->id = id;
 	uncore_box_name(type, id, pmu->name, sizeof(pmu->name));
-	for (die = 0; die < uncore_machine.nr_dies; die++)
-		INIT_LIST_HEAD(&pmu->pending[die]);
 
 	group = pmu->groups;
 	*group++ = &pmu_group;

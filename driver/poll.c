@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One timer for each die reads its counters before they wrap, and checks that
- * nobody has reprogrammed them. It runs on the serving CPU, while boxes count.
+ * One timer for each die reads its counters before they wrap, and checks their
+ * registers before a user reads them. It runs on the serving CPU, while boxes count.
  */
 #include <linux/smp.h>
 
 #include "uncore.h"
 
-/* The quickest wrap takes 17 s: 36 bits of PCIe bandwidth on Skylake. */
-#define PERIOD_NS	(5 * NSEC_PER_SEC)
 /* Boxes that are nearly due come along, so that the CPU wakes less often. */
 #define EARLY_NS	NSEC_PER_SEC
 /* Interrupts come back on between batches. */
@@ -30,6 +28,32 @@ static void set_timer(struct uncore_die *die, u64 now)
 			      HRTIMER_MODE_REL_PINNED_HARD);
 }
 
+/*
+ * Whether it could reach the top before the poll after next. As long as it
+ * cannot, a reading below the last is a clear and not a wrap.
+ */
+static bool may_wrap_soon(const struct uncore_counter *counter, u64 now)
+{
+	const struct uncore_box *box = counter->box;
+
+	return now + 2 * UNCORE_POLL_NS >
+	       counter->read_at + ((~counter->raw & box->value_mask) >> box->rate_shift);
+}
+
+static void poll_counter(struct uncore_counter *counter, u64 now)
+{
+	bool read_soon = counter->read_blindly || counter->next_read < now + UNCORE_TRUST_NS;
+	bool wraps_soon = may_wrap_soon(counter, now);
+
+	if (read_soon)
+		counter->next_read = U64_MAX;
+	/* A frequent reader finds a cleared counter sooner than the poll would. */
+	if (wraps_soon || (read_soon && now > counter->read_at + UNCORE_POLL_NS / 2))
+		uncore_counter_read(counter, now);
+	if (wraps_soon || read_soon)
+		uncore_counter_verify(counter, now);
+}
+
 static enum hrtimer_restart poll_die(struct hrtimer *timer)
 {
 	struct uncore_die *die = container_of(timer, struct uncore_die, timer);
@@ -43,11 +67,9 @@ static enum hrtimer_restart poll_die(struct hrtimer *timer)
 
 		if (!box || box->poll_due > now + EARLY_NS)
 			break;
-		uncore_for_each_counter(box, box->running, left, counter) {
-			uncore_counter_read(counter, now);
-			uncore_counter_verify(counter, now);
-		}
-		box->poll_due = now + PERIOD_NS;
+		uncore_for_each_counter(box, box->running, left, counter)
+			poll_counter(counter, now);
+		box->poll_due = now + UNCORE_POLL_NS;
 		list_move_tail(&box->poll_node, &die->polled);
 	}
 
@@ -67,7 +89,7 @@ void uncore_poll_add(struct uncore_box *box, u64 now)
 {
 	struct uncore_die *die = box->die;
 
-	box->poll_due = now + PERIOD_NS;
+	box->poll_due = now + UNCORE_POLL_NS;
 	list_add_tail(&box->poll_node, &die->polled);
 	if (next_box(die) == box)
 		set_timer(die, now);

@@ -22,6 +22,10 @@
 #define UNCORE_ALL_BOXES	(-1)
 #define UNCORE_MAX_TABLES	16	/* on one die */
 #define UNCORE_NAME_SIZE	40	/* of a PMU */
+/* The quickest wrap takes 17 s: 36 bits of PCIe bandwidth on Skylake. */
+#define UNCORE_POLL_NS		(5 * NSEC_PER_SEC)
+/* Until the next poll, even if that is late. */
+#define UNCORE_TRUST_NS		(UNCORE_POLL_NS + 50 * NSEC_PER_MSEC)
 #define UNCORE_READ_TRIES	3
 #define UNCORE_GLOBAL_FREEZE	BIT_ULL(0)
 #define UNCORE_UNMAPPABLE	"its registers cannot be mapped, or lie in RAM or another device"
@@ -37,6 +41,7 @@ struct uncore_type {
 	struct xarray ids;		/* of the boxes that some die has */
 	unsigned int nr_ids;
 	unsigned int most_listed;	/* by the tables of one die */
+	bool uses_msrs, uses_pci;	/* for any of its boxes */
 	bool has_sum;			/* a sum PMU is registered */
 	struct attribute_group box_formats, box_events, sum_formats, sum_events;
 };
@@ -65,6 +70,8 @@ struct uncore_counter {
 	u64 total;
 	u64 raw;			/* the register at the last reading */
 	u64 read_at;
+	u64 trusted_until;		/* without another look at its registers */
+	u64 next_read;			/* when a user is expected to read it */
 	u64 bit;			/* stands for it in the box's sets */
 	unsigned int holders;		/* events that will still look at the total */
 	unsigned int users;		/* those of them that want it to go on */
@@ -73,6 +80,7 @@ struct uncore_counter {
 	s8 slot;			/* where it runs */
 	s8 next_slot;			/* where it is to run, while it is wanted */
 	bool failed;
+	bool read_blindly;		/* by a user who is not shown the running time */
 	struct uncore_request request;
 };
 
@@ -104,13 +112,13 @@ struct uncore_box {
 	struct uncore_slot *slots;	/* by counter number */
 	u32 slot_mask;
 	u64 value_mask;
-	u64 midpoint;
+	u64 origin;
 	u64 control_mask;		/* the bits of a control that read back */
 	s64 wrap_ns;			/* the least time in which a counter can go round */
 	u8 rate_shift;			/* log2 of the most that it can count in a nanosecond */
 	const struct uncore_controls *controls;
 	bool wide_controls;
-	bool presets;			/* its counters can be made to start from the midpoint */
+	bool presets;			/* its counters can be made to start from the origin */
 
 	/* Sets of counters. pmu_enable makes those that run the same as those wanted. */
 	u64 held, wanted, running;
@@ -161,7 +169,6 @@ struct uncore_pmu {
 	char refusal[UNCORE_REASON_SIZE];
 	pid_t refused_pid;
 	u64 refused_config;
-	struct list_head pending[];	/* by die: events added or deleted since pmu_enable */
 };
 
 enum uncore_phase {
@@ -175,7 +182,7 @@ struct uncore_event {
 	struct perf_event *perf;
 	struct uncore_die *die;
 	struct list_head node;
-	struct list_head pending_node;
+	struct hlist_node pending_node;
 	pid_t pid;
 	char comm[TASK_COMM_LEN];
 
@@ -185,6 +192,7 @@ struct uncore_event {
 	bool spread, spread_to_dies;	/* its failure has reached the events that go with it */
 	bool parked;			/* disabled, and on its way to another CPU */
 	u64 baseline;			/* the sum of its counters when it was last updated */
+	u64 read_at;			/* when a user last read it */
 	u64 left_at;			/* when it last stopped counting */
 	u64 good_time, good_leader_time;	/* the running times that went with that */
 

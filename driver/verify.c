@@ -109,6 +109,7 @@ void uncore_counter_verify(struct uncore_counter *counter, u64 now)
 	struct uncore_box *box = counter->box;
 	bool fixed = counter->slot == UNCORE_FIXED;
 
+	counter->trusted_until = now + UNCORE_TRUST_NS;
 	if (counter->failed || counter->slot == UNCORE_NOWHERE || uncore_is_free_running(box))
 		return;
 

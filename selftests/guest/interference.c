@@ -124,6 +124,96 @@ TEST_F_TIMEOUT(box, each_harm_ends_the_event, 1000)
 			suffer(_metadata, self->it, how, way & 1, way & 2);
 }
 
+static uint64_t accesses_while_sleeping(int seconds)
+{
+	struct lab_tally tally;
+
+	lab_tally_reset();
+	sleep(seconds);
+	lab_tally(&tally);
+	return tally.reads + tally.writes;
+}
+
+TEST_F_TIMEOUT(box, an_unread_event_is_left_alone_until_it_could_wrap, 200)
+{
+	int fd = open_box(self->it, NO_GROUP, FIRST);
+
+	if (self->it->width < 48)
+		SKIP(return, "needs counters of 48 bits");
+	usleep(PERIOD_US);
+	EXPECT_EQ(0, accesses_while_sleeping(40));
+	harm(self->it, STOP);
+	sleep(15);
+	EXPECT_EQ(-ENODATA, event_count(fd));
+}
+
+TEST_F_TIMEOUT(box, a_steady_reader_finds_the_event_ended, 200)
+{
+	int fd = open_box(self->it, NO_GROUP, FIRST);
+
+	for (int i = 0; i < 3; i++) {
+		sleep(17);
+		ASSERT_EQ(0, event_count(fd));
+	}
+	sleep(11);
+	harm(self->it, STOP);
+	sleep(6);
+	EXPECT_EQ(-ENODATA, event_count(fd));
+}
+
+TEST_F(box, an_unexpected_reader_gets_no_unchecked_count)
+{
+	int fd = open_box(self->it, NO_GROUP, FIRST);
+	struct reading reading;
+
+	usleep(PERIOD_US);
+	send_to(self->it, FIRST);
+	harm(self->it, STOP);
+	usleep(PERIOD_US);
+	if (!event_read(fd, &reading))
+		EXPECT_EQ(0, reading.running);
+	let_failures_land();
+	EXPECT_EQ(-ENODATA, event_count(fd));
+}
+
+TEST_F(box, a_reader_without_times_finds_the_event_ended)
+{
+	struct perf_event_attr attr;
+	uint64_t count;
+	int fd;
+
+	ASSERT_EQ(0, event_encode(&attr, "%s/config=%d/", self->it->name, FIRST));
+	attr.read_format = 0;
+	fd = event_open_attr(&attr, self->cpu, NO_GROUP);
+	usleep(PERIOD_US);
+	harm(self->it, STOP);
+	usleep(PERIOD_US);
+	EXPECT_EQ(0, read(fd, &count, sizeof(count)));
+}
+
+/* After a clear, the next reading must not pass for a wrap, however late it comes. */
+TEST_F_TIMEOUT(box, a_clear_is_seen_wherever_the_counter_stands, 1000)
+{
+	struct lab_packet packet = {
+		.config = FIRST, .count = 1ull << (self->it->width - 8), .flags = LAB_EVEN,
+	};
+	static struct lab_sent sent;
+
+	for (int seconds = 1; seconds < 200; seconds += 60) {
+		int fd = open_box(self->it, NO_GROUP, FIRST);
+		int flow = lab_flow(self->it->name, 1, &packet);
+
+		sleep(seconds);
+		lab_flow_stop(flow, &sent);
+		ASSERT_EQ(sent.total, event_count(fd));
+		sleep(6);
+		harm(self->it, CLEAR);
+		sleep(70);
+		EXPECT_EQ(-ENODATA, event_count(fd)) TH_LOG("after %d s", seconds);
+		close(fd);
+	}
+}
+
 TEST_F(box, ignored_writes_end_the_event)
 {
 	int fd;

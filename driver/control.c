@@ -166,20 +166,19 @@ __always_inline void uncore_counter_start(struct uncore_counter *counter, u64 no
 	const struct uncore_controls *controls = box->controls;
 	int slot = counter->next_slot;
 	bool fixed = slot == UNCORE_FIXED;
+	u64 control = uncore_control_of(counter, fixed);
 
 	counter->slot = slot;
 	counter->registers = box->slots[slot];
-	counter->control = fixed ? controls->fixed_enable :
-				   counter->request.control | controls->enable;
 	counter->raw = box->origin;
 	counter->read_at = now;
 	counter->trusted_until = now + UNCORE_TRUST_NS;
 	counter->next_read = now;
 
 	if (box->type->unit.flags & UNCORE_WRITE_TWICE)
-		write_control(box, slot, counter->control & ~UNCORE_CONTROL_ENABLE);
+		write_control(box, slot, control & ~UNCORE_CONTROL_ENABLE);
 	if ((!uncore_is_free_running(box) &&
-	     write_control(box, slot, counter->control | (fixed ? 0 : controls->reset))) ||
+	     write_control(box, slot, control | (fixed ? 0 : controls->reset))) ||
 	    (box->presets && write_origin(box, counter->registers.value)))
 		uncore_counter_fail(counter, FAULTS);
 	else if (!box->presets || fixed)

@@ -76,7 +76,6 @@ struct uncore_counter {
 	unsigned int holders;		/* events that will still look at the total */
 	unsigned int users;		/* those of them that want it to go on */
 	struct uncore_slot registers;	/* of its slot */
-	u64 control;			/* what was written there */
 	s8 slot;			/* where it runs */
 	s8 next_slot;			/* where it is to run, while it is wanted */
 	bool failed;
@@ -353,6 +352,13 @@ void uncore_box_rest(struct uncore_box *box);
 void uncore_box_set_filters(struct uncore_box *box);
 void uncore_counter_start(struct uncore_counter *counter, u64 now);
 void uncore_counter_stop(struct uncore_counter *counter);
+
+static inline u64 uncore_control_of(const struct uncore_counter *counter, bool fixed)
+{
+	const struct uncore_controls *controls = counter->box->controls;
+
+	return fixed ? controls->fixed_enable : counter->request.control | controls->enable;
+}
 
 /* count.c */
 void uncore_counter_read_baseline(struct uncore_counter *counter);

@@ -115,7 +115,7 @@ void uncore_counter_verify(struct uncore_counter *counter, u64 now)
 
 	if (!holds(box, &box->io, counter->registers.control, box->wide_controls && !fixed,
 		   fixed ? box->controls->fixed_enable : box->control_mask | box->controls->enable,
-		   counter->control))
+		   uncore_control_of(counter, fixed)))
 		uncore_counter_fail(counter, "a control register changed under the driver");
 	if (uncore_uses_filters(&counter->request))
 		uncore_counter_verify_filters(counter);

@@ -11,6 +11,9 @@ bench:
 	@echo 'These are counts under emulation, and say nothing of time on hardware.'
 	@selftests/lab/run --machine gnr --timeout 1800 --without perf,uncorectl bench.sh large
 	@selftests/lab/run --machine snbep --without perf,uncorectl bench.sh small
+	@for machine in ivt icx spr; do \
+		selftests/lab/run --machine $$machine --without perf,uncorectl bench.sh mixes || exit; \
+	done
 	@selftests/lab/run --machine gnr --timeout 1800 --perf 6.1,6.12,7.3 --without uncorectl \
 		bench.sh startup
 	@printf '\nOne sample of an LLC metric on gnr: uncorectl on ours, and perf on in-tree\n'

@@ -6,8 +6,6 @@
 
 #define EXTRA_SELECT	BIT_ULL(21)
 
-static const char * const word_names[] = { "config", "config1", "config2" };
-
 static struct formats formats_of(const struct uncore_unit *unit)
 {
 	return (struct formats){ unit->formats, ARRAY_SIZE(unit->formats) };
@@ -141,11 +139,11 @@ static int check_words(const struct uncore_unit *unit, struct event *event)
 
 		if (bits & ~known[word])
 			return refuse(event, "bits %#llx of %s are in no field of unit %s",
-				      bits & ~known[word], word_names[word],
+				      bits & ~known[word], uncore_word_name(word),
 				      entry_text(event->entry, "Unit"));
 		if (unit->filter_registers[0].bits && (bits & ~used[word]))
 			return refuse(event, "filter bits %#llx of %s have no effect on this event",
-				      bits & ~used[word], word_names[word]);
+				      bits & ~used[word], uncore_word_name(word));
 	}
 	return 0;
 }

@@ -224,20 +224,22 @@ static void assign_slots(struct evaluation *evaluation)
 static bool is_covered(struct evaluation *evaluation, const struct cell *cell,
 		       const struct event *wanted)
 {
-	struct event wider = cell->event;
+	for (int any_pmu = 0; any_pmu < 2; any_pmu++) {
+		for (int any_box = 0; any_box <= (wanted->box == EVERY_BOX); any_box++) {
+			struct event wider = cell->event;
+			json_t *other;
 
-	if (wanted->box == EVERY_BOX && wider.box != EVERY_BOX) {
-		wider.box = EVERY_BOX;
-		if (json_object_get(evaluation->by_identity, identity(cell->place, &wider)))
-			return true;
+			if (any_pmu)
+				*wider.pmu = '\0';
+			if (any_box)
+				wider.box = EVERY_BOX;
+			other = json_object_get(evaluation->by_identity,
+						identity(cell->place, &wider));
+			if (other && &evaluation->cells[json_integer_value(other)] != cell)
+				return true;
+		}
 	}
-	*wider.pmu = '\0';
-	if ((*cell->event.pmu || wider.box != cell->event.box) &&
-	    json_object_get(evaluation->by_identity, identity(cell->place, &wider)))
-		return true;
-	wider.box = cell->event.box;
-	return *cell->event.pmu &&
-	       json_object_get(evaluation->by_identity, identity(cell->place, &wider));
+	return false;
 }
 
 static int compare_labels(const void *left, const void *right)

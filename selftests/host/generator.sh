@@ -85,6 +85,8 @@ gives "scale and unit" grr "$imc, \"ScaleUnit\": \"6.1e-5 MiB\", \"Listing\": \"
 	"imc event=0x70 0xf portable 6.1e-5 MiB"
 gives "an alias adds to its event's terms" grr '"AliasOf": "dram_read", "Filter": "thresh=1"' \
 	"imc event=0x5,umask=0xcf,thresh=0x1,event2=0x6 0xf published 6.103515625e-5 MiB"
+gives "and replaces a field of them" grr '"AliasOf": "unc_m_cas_count_sch0.rd", "Filter": "umask=0x10"' \
+	"imc event=0x5,umask=0x10 0xf"
 gives "keys of a later schema that hold no bits" grr "$imc, \"Owner\": \"us\", \"Equal\": \"0\"" \
 	"imc event=0x70 0xf"
 
@@ -99,6 +101,10 @@ write grr '[{"EventName": "UNC_M_CAS_COUNT_SCH0.RD", "Unit": "IMC", "EventCode":
 check_equal "an override keeps its listing" "grr imc event=0x5,umask=0x1 0xf common - -" \
 	"$(row unc_m_cas_count_sch0.rd)"
 check_match "aliases follow an override" "grr imc event=0x5,umask=0x1,event2" "$(row dram_read)"
+write snbep '[{"EventName": "UNC_C_TOR_OCCUPANCY.ALL", "Unit": "CBO", "EventCode": "0x36", "UMask": 8}]'
+sed -i '/TOR_OCCUPANCY.ALL"/s/"Counter": "0"/"Counter": "0,1"/' sysfs-events/catalogue/snbep/events.json
+check_match "an override that names no counters keeps its own" " 0x3 " "$(row unc_c_tor_occupancy.all)"
+cp "$TOP/sysfs-events/catalogue/snbep/events.json" sysfs-events/catalogue/snbep
 write snbep '[{"EventName": "UNC_Q_TxL_FLITS_G1.SNP", "Unit": "QPI", "UMask": "0x1", "PerPkg": "1"}]'
 check_match "a known fault of perf's files is corrected" "event=0x100," "$(row unc_q_txl_flits_g1.snp)"
 check_match "and that is reported" "snbep: corrected 1" "$(generate --events events 2>&1)"
@@ -135,10 +141,14 @@ placed() {
 placed "Intel's file name" GrandRidge_uncore.JSON
 placed "Intel's folder" GRR/events/a.json
 placed "perf's folder" grandridge/uncore-memory.json
-placed "PLATFORM" mine.json --platform grr
-fails "no platform" "events/mine.json: .*PLATFORM=NAME.* grr snbep wsm"
+placed "PLATFORM, whatever the file's name" snbep.json --platform grr
+mkdir events/.git
+echo broken >events/.git/index.json
+check_equal "hidden folders are passed over" "$expected" "$(row mine --platform grr)"
+placed "PLATFORM" grrr.json --platform grr
+fails "no platform" "events/grrr.json: .*PLATFORM=NAME.* grr snbep wsm"
 fails "an unknown platform" "zen: no such platform" --platform zen
-check_equal "EVENTS may be one file" "$expected" "$(row mine --platform grr --events events/mine.json)"
+check_equal "EVENTS may be one file" "$expected" "$(row mine --platform grr --events events/grrr.json)"
 fails "a missing folder" "nowhere: No such file" --events nowhere
 write grr '[{"MetricName": "only"}]'
 fails "no uncore event at all" "events: holds no uncore event"
@@ -160,6 +170,8 @@ for value in '"C0"' '"0x"' -1 '"1,2"' '"0x10000000000000000"'; do
 done
 refuses "a fraction" grr "$imc, \"UMask\": 1.5" "UMask must be a string or a whole number"
 refuses "a misspelt key" grr "$imc, \"UMsk\": \"0x1\"" 'unknown key "UMsk"'
+refuses "a misspelt key with terms" grr "$imc, \"Filtre\": \"edge=1\"" 'unknown key "Filtre"'
+refuses "control characters, which are not shown" grr '"Unit": "a\u001b[2J", "EventCode": 1' 'unit "a \[2J"'
 refuses "a key in two spellings" grr "$imc, \"UMask\": 1, \"umask\": 2" "UMask is given twice"
 refuses "a counter too many" snbep '"Unit": "R3QPI", "EventCode": 1, "Counter": "0,3"' "counter 3 does not exist"
 refuses "no list of counters" grr "$imc, \"Counter\": \"any\"" 'Counter "any"'

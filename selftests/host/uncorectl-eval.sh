@@ -65,6 +65,9 @@ formula 16 'min(a, b) + max(a, b)'
 formula 4 'a if a < b else b'
 formula 3 '1 if zero else 2 if b > a else 3'
 formula 1 'a > = 12 & b < 5'
+formula 110 '100 * (b <= 4) + 10 * (b == 4) + (b < 4) + (b > 4) + (a <= b) + (a == b)'
+formula 1 '(a ^ zero) + 2 * (a ^ b)'
+formula 1 'a | b & zero'
 formula 4 'nothing if has_event(nothing) else b'
 formula 12 'a if b else a / zero'
 formula 0 'zero / a'
@@ -138,6 +141,25 @@ saved 'a repeat, or a sum beside its boxes, counts once' 'total=8 exit 0' x <<'E
 8,,x.sum,9,100.00,,
 8,,uncore_sum_imc/x.sum/,9,100.00,,
 END
+saved 'boxes of a socket, and in all' 'S0=22 S1=22 total=24 exit 0' \
+	'10 * source_count(x) + aggr_nr(x)' < <(printf '%s,1,1,,uncore_imc_%s/x/,9,100,,\n' S0 0 S0 1 S1 0 S1 1)
+saved 'of repeats, the one that counted longest holds' 'total=2 exit 0' x \
+	< <(printf '%s,,x,9,%s,,\n' 1 20 2 70 3 40)
+saved 'a PMU that is named is not mixed with another' 'total=3 exit 0' 'imc@x@' \
+	< <(printf '%s,,uncore_%s_0/x/,9,100,,\n' 3 imc 5 cha)
+saved 'nor a chip' 'chip1=5 total=5 exit 0' 'nest@x,chip=1@' \
+	< <(printf '%s,,nest/x,chip=%s/,9,100,,\n' 3 0 5 1)
+saved 'sockets go by number' 'S2=2 S10=1 total=3 exit 0' x < <(printf '%s,1,%s,,x,9,100,,\n' S10 1 S2 2)
+saved "perf's milliseconds are counts of nanoseconds" 'total=2500000 exit 0' x <<<'2.50,msec,x,9,100,,'
+saved '--set takes a constant in any of its units' 'total=16 exit 0' 'x / duration_time' \
+	-s DURATIONTIMEINMILLISECONDS=500 <<<'8,,x,9,100.00,,'
+saved 'a return alone ends a line' 'total=3 exit 0' 'x + y' < <(printf '1,,x,9,100\r2,,y,9,100\r')
+printf '%s,1,4,,x,9,%s,,\n' S0 100 S1 25 >shares.csv
+metric x
+check_equal 'a total was counted as little as its least part' 'multiplexed,25.00' \
+	"$(uncorectl eval --csv -f m.json shares.csv | tail -n 1 | cut -d, -f6,7)"
+check_equal 'a metric for each chip has no total' 'S0=4 S1=4 exit 0' \
+	"$(values -f <(jq '.[0].AggregationMode = "PerChip"' m.json) shares.csv)"
 saved 'a box that drops out leaves no part of a total' 'total=8 total=missing exit 1' x <<'END'
 1.0,3,,uncore_imc_0/x/,1000000000,100.00,,
 1.0,5,,uncore_imc_1/x/,1000000000,100.00,,
@@ -243,13 +265,16 @@ check_equal 'JSON lines' '[1,"S0",1048.576,"multiplexed",50] [1,"S1",null,"not c
 		head -n 2 | paste -sd' ')"
 echo old >out.prom
 ln out.prom old.prom
-uncorectl eval --prometheus out.prom dram.csv
+(umask 022; uncorectl eval --prometheus out.prom dram.csv)
 check_equal 'Prometheus leaves out what is absent' "\
 uncore_socket_dram_read_bandwidth{socket=\"0\",unit=\"MB/s\"} 1048.576
 uncore_counted_ratio{metric=\"dram_read_bandwidth\",scope=\"S0\"} 0.5
 uncore_counted_ratio{metric=\"dram_read_bandwidth\",scope=\"S1\"} 0
 uncore_counted_ratio{metric=\"dram_read_bandwidth\",scope=\"total\"} 0" "$(grep -v '^#' out.prom)"
 check_equal 'its file is replaced, not rewritten' 'old out.prom' "$(<old.prom) $(echo out.prom*)"
+check_equal 'and a collector can read it' 644 "$(stat -c %a out.prom)"
+refused 'two metrics of one series' 1 'a.b and a_b would have the same name' eval --prometheus - \
+	-f <(printf 'Formula Name,Formula\na.b,a\na_b,b\n') abc.csv
 
 jq -n '[{MetricName: "=a,\"b\"\n", MetricExpr: "1e-9 * a", ScaleUnit: "1\"}\\"}]' >odd.json
 check_equal 'text stays text in CSV' ',total,"'\''=a,""b"" ",1.2e-08,"""}\",ok,100.00' \
@@ -274,6 +299,9 @@ refused "perf's table is not for eval" 1 'perf stat -x' eval <(echo '  1,234  x'
 refused 'broken JSON' 1 ':2: ' eval -f <(printf '[{\n"a" 1}]') abc.csv
 refused 'too many metrics' 1 'limit of 20000 metrics' eval -f <(echo 'Formula Name,Formula'
 	seq -f 'm%g,a' 20001) abc.csv
+refused 'a name with two formulas in a table' 1 ':3: X: an earlier row' \
+	eval -f <(printf 'Formula Name,Formula\nx,a\nX,b\n') abc.csv
+refused 'an endless formula file' 1 'limit of 32 MiB' eval -f <(yes) abc.csv
 refused 'an endless line' 1 'longer than 64 KiB' eval <(yes | tr -d '\n')
 refused 'the input is not overwritten' 2 'both an input and the output' eval -o dram.csv dram.csv
 refused 'a full disk' 1 'No space' eval -o /dev/full dram.csv

@@ -12,6 +12,8 @@ HOST_CFLAGS = -O2 -Wall -Wextra -Wno-missing-field-initializers -Iinclude -D_GNU
 
 # Type information for BPF would need pahole, and nothing here is meant for BPF.
 modules: generated/uncore_catalogues.c generated/ibs_catalogues.c
+	@[ -e $(KDIR)/Makefile ] || { echo "No kernel headers in $(KDIR):" \
+		"install linux-headers-$$(uname -r), or give KDIR=." >&2; exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= \
 		PAHOLE_VERSION=0 CONFIG_PAHOLE_VERSION=0 modules
 

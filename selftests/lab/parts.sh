@@ -168,19 +168,32 @@ make_copy() {
 	in_root "$suite" make -s -j"$(nproc)" -C "/cache/$copy" "$@"
 }
 
+# build_modules [EVENTS]
 build_modules() {
-	local dir=$CACHE/$CHECKOUT/modules-$1
+	local dir=$CACHE/$CHECKOUT/modules-$BUILD events=
+	if [ "${1-}" ]; then
+		# The root sees only the cache. A folder's own name can say the platform.
+		events=$CHECKOUT/events-$BUILD/$(basename "$(realpath -s "$1")")
+		fresh_folder "$CACHE/${events%/*}"
+		cp -rLT "$1" "$CACHE/$events"
+	fi
 	# BTF needs pahole, and nothing in the guest reads it.
-	make_copy "$KERNEL_SUITE" "linux-$1" KDIR="$KDIR" CONFIG_DEBUG_INFO_BTF_MODULES=
+	make_copy "$KERNEL_SUITE" "linux-$BUILD" KDIR="$KDIR" CONFIG_DEBUG_INFO_BTF_MODULES= \
+		EVENTS="${events:+/cache/$events}"
 	fresh_folder "$dir/lab/modules"
-	cp "$CACHE/$CHECKOUT/linux-$1"/*.ko "$dir/lab/modules"
+	cp "$CACHE/$CHECKOUT/linux-$BUILD"/*.ko "$dir/lab/modules"
 	strip -g "$dir"/lab/modules/*.ko
 	pack "$dir"
 }
 
+# need_modules VERSION [EVENTS]: sets BUILD, which names the result. Each set of event
+# files has a build of its own, since guests run side by side.
 need_modules() {
-	once "${CHECKOUT/\//-}-modules-$1" "$(product_digest) $(<"$CACHE/stamps/bootable-$1")" \
-		"building the modules for Linux $1" build_modules "$1"
+	BUILD=$1
+	[ ! "${2-}" ] || BUILD+=-$(cd "$(dirname "$2")" &&
+		find -L "./$(basename "$2")" -type f -exec cksum {} + | sort | sha256sum | cut -c1-12)
+	once "${CHECKOUT/\//-}-modules-$BUILD" "$(product_digest) $(<"$CACHE/stamps/bootable-$1")" \
+		"building the modules for Linux $1" build_modules "${2-}"
 }
 
 build_uncorectl() {

@@ -203,11 +203,24 @@ static void list_events(struct listing *listing, const struct pmu *pmu)
 	free(names);
 }
 
+/* The name in an event as perf takes it, since that is what users paste when it fails. */
+static char *name_within(char *pattern)
+{
+	char *slash = strchr(pattern, '/');
+
+	if (slash && (starts_with(pattern, "uncore") || starts_with(pattern, "ibs_nb")) &&
+	    slash[1] && slash[1] != '/')
+		pattern = slash + 1;
+	if (slash)
+		pattern[strcspn(pattern, "/,")] = '\0';
+	return pattern;
+}
+
 int run_list(struct options *options)
 {
 	static struct listing listing;
 	static struct pmus pmus;
-	const char *pattern = *options->arguments ?: "";
+	const char *pattern = *options->arguments ? name_within(*options->arguments) : "";
 	bool sound;
 
 	listing.pattern = pattern;

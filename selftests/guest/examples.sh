@@ -29,7 +29,7 @@ set_up() {
 	snbep)
 		flow imc 0x0304 1000000 die=0
 		flow imc 0x0304 3000000 die=1
-		flow imc 0x0c04 1000000
+		flow imc 0x0c04 500000
 		flow cbox 0x0000 2000000000 die=0
 		flow cbox 0x0000 3000000000 die=1
 		flow cbox 0x0a35 1500000 exact

@@ -40,7 +40,7 @@ for perf in perf-6.1 perf-7.3; do
 	refused='<not supported>|Invalid argument' reasons=
 	explains dram_read:u "$refused" 'privilege level'
 	explains uncore_imc_0/config=0x10001/ "$refused" 'bit 16 of config is reserved'
-	explains "{$(seq -f 'uncore_imc_0/event=%g/' -s, 5)}" "$refused" 'group'
+	explains "{$(printf 'uncore_imc_0/event=%d/\n' 1 2 3 4 5 | paste -sd,)}" "$refused" 'group'
 	explains link_data_out 'Input/output error' 'die 1'
 	check_match "status gives those reasons, and a remedy" "Refusals$reasons.*Remedy" \
 		"$(uncorectl status | tr -s ' \n' ' ')"
@@ -48,7 +48,7 @@ for perf in perf-6.1 perf-7.3; do
 		"$(as-nobody $perf stat -a -e dram_read true 2>&1)"
 
 	sent=$($perf stat -a -x, -o counts -e row_opens.sum,opened labctl inject imc 0x0b01 1000)
-	check_equal "$perf: private events count" "$sent row_opens.sum $((8 * sent)).00 KiB opened" \
+	check_equal "$perf: private events count" "$sent row_opens.sum $((8 * sent)) KiB opened" \
 		"$(grep , counts | cut -d, -f1-3 | tr , ' ' | xargs)"
 done
 

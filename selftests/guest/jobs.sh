@@ -9,11 +9,11 @@ case $LAB_MACHINE in
 hsx) read=0x0304 home=ha requests=0x01 link=qpi ;;
 gnr) read=0xcf06 home=cha requests=0x50 link=upi ;;
 esac
-labctl say fault $link ones die=1
+labctl say fault "$link" ones die=1
 lab-driver ours
 
-flow imc $read 1000000
-flow uncore_imc_5 $read 9000000 die=1
+flow imc "$read" 1000000
+flow uncore_imc_5 "$read" 9000000 die=1
 cat >workload <<END
 labctl inject $home $((0x100 | requests)) 9000 even die=0
 labctl inject $home $((0x200 | requests)) 1000 even die=0

@@ -84,6 +84,10 @@ END
 uncorectl stat --csv -f ratio.json -- sh bursts >ratio.csv
 check_equal "a ratio's events count together" '1 multiplexed' \
 	"$(cell ratio total 4 <ratio.csv) $(cell ratio total 6 <ratio.csv)"
+flow cbox 0x0836 3000000 exact
+echo '[{"MetricName": "m", "MetricExpr": "unc_c_counter0_occupancy / unc_c_tor_occupancy.all"}]' >m.json
+check 'an event that watches counter 0 may come first in a formula' \
+	near 1 "$(uncorectl stat --csv -f m.json -- sleep 1 | cell m total 4)" 0.1
 check_equal 'planning leaves no refusals behind' '' "$(cat /sys/module/uncore_pmu/status/refusals)"
 
 perf stat -C 2 -e '{uncore_imc_3/event=5/,uncore_imc_3/event=6/,uncore_imc_3/event=7/,uncore_imc_3/event=9/}:D' \
@@ -106,6 +110,11 @@ check_equal 'SIGTERM ends it cleanly' '0 uncore.prom' "$? $(echo uncore.prom*)"
 
 uncorectl stat -- sh -c 'exit 7' >/dev/null
 check_equal "the command's status is passed on" 7 $?
+uncorectl stat -- sleep 9 >/dev/null &
+sleep 1
+kill $!
+wait $!
+check_equal 'and so is a signal, to the command and back' 143 $?
 uncorectl stat -- no-such-command >/dev/null 2>&1
 check_equal 'a command that is not there gives 127' 127 $?
 

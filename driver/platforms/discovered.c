@@ -40,7 +40,13 @@ static UNIT(iio) = {
 		    { CODE(0xc0), 0xc }, { CODE(0xc5), 0xc }, { CODE(0xd5), 0xc } },
 };
 
-static UNIT(pcu) = { PLAIN("pcu", 4, 4) };
+/* The bands have no published register, but PCM sets them with every event. */
+static UNIT(pcu) = {
+	LISTED("pcu", 4, 4), .formats = { PLAIN_FORMATS, BAND_FORMATS },
+	.filter_rules = { CANNOT_COUNT(CODE(0xb)), CANNOT_COUNT(CODES(0xc, 2)),
+			  CANNOT_COUNT(CODE(0xe)) },
+};
+
 static UNIT(ubox) = { PLAIN("ubox", 5, 2) };
 static UNIT(cxldp) = { LONG("cxldp", 13, 4), .flags = UNCORE_WIDE_CONTROLS };
 

@@ -294,4 +294,16 @@ TEST(skylake_refuses_a_filter_in_the_wrong_half)
 	OPEN(NO_GROUP, event, "filter_tid=3,tid_en");
 }
 
+/* PCM gives its frequency bands to every PCU event, on every CPU. */
+TEST(bands_are_dropped_where_the_event_has_none)
+{
+	NEED(pmu_type("uncore_sum_pcu") >= 0, "needs uncore_pmu and a PCU");
+	EXPECT_LE(0, event_open(0, NO_GROUP, "uncore_sum_pcu/event=0x9,config1=0x28140c/"));
+
+	/* From Sapphire Rapids on, nothing says where they go. */
+	if (pmu_text("uncore_cha_0/alias"))
+		EXPECT_EQ(-EINVAL,
+			  event_open(0, NO_GROUP, "uncore_sum_pcu/event=0xb,config1=0x28140c/"));
+}
+
 TEST_HARNESS_MAIN

@@ -58,6 +58,7 @@ int uncore_refuse(struct perf_event *perf, int error, const char *format, ...)
 	va_end(args);
 	pmu->refused_pid = task_tgid_nr(current);
 	pmu->refused_config = perf->attr.config;
+	pmu->refused_period = perf->attr.sample_period;
 	journal_add(&refusals, "%s config=%#llx pid=%d: %s", pmu->name, perf->attr.config,
 		    pmu->refused_pid, pmu->refusal);
 	spin_unlock(&journal_lock);
@@ -72,7 +73,8 @@ bool uncore_was_refused(struct perf_event *perf)
 
 	spin_lock(&journal_lock);
 	same = pmu->refused_pid == task_tgid_nr(current) &&
-	       pmu->refused_config == perf->attr.config;
+	       pmu->refused_config == perf->attr.config &&
+	       pmu->refused_period == perf->attr.sample_period;
 	spin_unlock(&journal_lock);
 	return same;
 }

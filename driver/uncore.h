@@ -167,7 +167,7 @@ struct uncore_pmu {
 	const struct attribute_group *groups[6];
 	char refusal[UNCORE_REASON_SIZE];
 	pid_t refused_pid;
-	u64 refused_config;
+	u64 refused_config, refused_period;
 };
 
 enum uncore_phase {

@@ -366,7 +366,7 @@ static void add_up(struct evaluation *evaluation)
 
 static void finish_interval(struct evaluation *evaluation)
 {
-	const struct source source = { has_event, explain, evaluation,
+	const struct source source = { has_event, explain, evaluation, evaluation->saved.lines.path,
 				       pmus_as_source(&evaluation->platform).platform };
 	struct options *options = evaluation->options;
 

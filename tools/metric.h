@@ -75,6 +75,7 @@ struct source {
 	/* Says why it has not; to be freed. */
 	char *(*explain)(void *context, const struct event *event);
 	void *context;
+	const char *name;
 	const char *platform;	/* or NULL if it is not known */
 };
 

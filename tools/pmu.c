@@ -433,6 +433,6 @@ static char *explain(void *context, const struct event *event)
 
 struct source pmus_as_source(struct pmus *pmus)
 {
-	return (struct source){ has_event, explain, pmus,
+	return (struct source){ has_event, explain, pmus, "this machine",
 				pmus->catalogue ? pmus->catalogue->name : NULL };
 }

@@ -180,8 +180,9 @@ static void explain_absence(const struct metrics *metrics, const char *word, jso
 			    const struct source *source)
 {
 	const struct metric *closest = NULL, *metric;
+	char text[EVENT_TEXT], *why;
+	const struct event *lacked;
 	size_t most = 0;
-	char *why;
 
 	for_each_listed(metric, metrics, meant) {
 		size_t present;
@@ -198,7 +199,13 @@ static void explain_absence(const struct metrics *metrics, const char *word, jso
 		warnx("%s is not defined for %s", word, source->platform);
 		return;
 	}
-	why = source->explain(source->context, &metric_lacks(closest, source)->event);
+	lacked = &metric_lacks(closest, source)->event;
+	/* Only a user's formula can have a mistake to point out. */
+	if (closest->shipped)
+		why = text_of("it needs %s, which %s lacks", event_format(lacked, text),
+			      source->name);
+	else
+		why = source->explain(source->context, lacked);
 	if (strcasecmp(word, closest->name))
 		warnx("no metric of '%s' has its events; %s: %s", word, closest->name, why);
 	else

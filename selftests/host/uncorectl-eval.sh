@@ -292,6 +292,8 @@ refused 'a misspelt pattern' 1 'did you mean unc_m_cas_count.rd' list -p skx unc
 refused 'a misspelt constant' 2 'did you mean SOCKET_COUNT' eval -s SOKET_COUNT=2
 refused 'a misspelt event' 1 'did you mean unc_m_cas_count.rd' eval -f m.json \
 	<(echo '1,,UNC_M_CAS_COUNT.RD,9,100.00,,')
+refused 'a shipped metric is not misspelt' 1 'needs unc_m_cas_count_sch0.rd, which standard input lacks' \
+	eval -M channels <<<'1,,UNC_M_CAS_COUNT.RD,9,100.00,,'
 refused 'metrics without their events are mentioned' 0 'lack of events: 1 .*such as y' \
 	eval -f <(printf 'Formula Name,Formula\nx,a\ny,c\n') abc.csv
 refused 'a bad interval' 2 'whole number' stat -I 1.5

@@ -110,7 +110,9 @@ prepare_perf() {
 	with_apt "$suite" sh -ec '
 		cd "$(mktemp -d)"
 		apt-get -o APT::Sandbox::User=root -t "$1" download "$2"
-		apt-get -y -t "$1" satisfy "$(dpkg-deb -f ./*.deb Depends)"
+		# Preferring a plain release would bar the security updates that the root has.
+		case $1 in *-backports) prefer=--target-release=$1 ;; esac
+		apt-get -y ${prefer-} satisfy "$(dpkg-deb -f ./*.deb Depends)"
 		dpkg-deb -x ./*.deb "$3"
 		rm -r "$PWD"
 	' - "$(release_of "$version")" "$package" "/cache/perf/$version.files"

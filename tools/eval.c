@@ -50,6 +50,7 @@ struct evaluation {
 	bool pending;
 	double previous_time;
 	double duration;	/* from the duration_time event */
+	double first;		/* time for which the sample's first event was enabled */
 	double longest;		/* time for which any event was enabled */
 };
 
@@ -156,6 +157,8 @@ static void take_reading(struct evaluation *evaluation, const struct reading *re
 	struct cell *cell;
 	json_t *number;
 
+	if (!evaluation->pending)
+		evaluation->first = reading->seconds;
 	evaluation->pending = true;
 	evaluation->sample.time = reading->time;
 	evaluation->longest = fmax(evaluation->longest, reading->seconds);
@@ -318,7 +321,20 @@ static void connect_cells(struct evaluation *evaluation)
 	evaluation->nr_cells_fed = evaluation->nr_cells;
 }
 
-static double elapsed(const struct evaluation *evaluation)
+/*
+ * A run's first sample seems to last from 0. perf adds up the times of the boxes
+ * that it merges, so only the @next sample can tell if that is too long.
+ */
+static bool has_lost_beginning(const struct evaluation *evaluation, const struct reading *next)
+{
+	double time = evaluation->sample.time;
+	double merged = next ? next->seconds / (next->time - time) : NAN;
+
+	return !evaluation->previous_time && merged <= MOST_MERGED &&
+	       evaluation->first / time < 0.6 * merged;
+}
+
+static double elapsed(const struct evaluation *evaluation, const struct reading *next)
 {
 	double seconds = evaluation->sample.time - evaluation->previous_time;
 
@@ -328,17 +344,17 @@ static double elapsed(const struct evaluation *evaluation)
 	if (evaluation->longest > MOST_MERGED * seconds)
 		return evaluation->sample.time;
 	/* The file has lost its beginning, or intervals in between. */
-	if (evaluation->longest && evaluation->longest < seconds / 2)
+	if (evaluation->longest &&
+	    (evaluation->longest < seconds / 2 || has_lost_beginning(evaluation, next)))
 		return NAN;
 	return seconds;
 }
 
-static void add_up(struct evaluation *evaluation)
+static void add_up(struct evaluation *evaluation, double seconds)
 {
 	static const struct count absent = { .parts = 1, .state = VALUE_NO_EVENT };
 	struct sample *sample = &evaluation->sample;
 	struct count *totals = sample->scopes[sample->nr_scopes - 1].counts;
-	double seconds = elapsed(evaluation);
 
 	for (size_t s = 0; s < sample->nr_scopes; s++) {
 		memset(sample->scopes[s].counts, 0, evaluation->nr_slots * sizeof(*totals));
@@ -364,7 +380,8 @@ static void add_up(struct evaluation *evaluation)
 	}
 }
 
-static void finish_interval(struct evaluation *evaluation)
+/* @next is the reading that ended it, if one did. */
+static void finish_interval(struct evaluation *evaluation, const struct reading *next)
 {
 	const struct source source = { has_event, explain, evaluation, evaluation->saved.lines.path,
 				       pmus_as_source(&evaluation->platform).platform };
@@ -385,7 +402,7 @@ static void finish_interval(struct evaluation *evaluation)
 	}
 	if (evaluation->nr_cells_fed != evaluation->nr_cells || !evaluation->sample.nr_scopes)
 		connect_cells(evaluation);
-	add_up(evaluation);
+	add_up(evaluation, elapsed(evaluation, next));
 	report_sample(&options->report, &evaluation->sample);
 
 	for (size_t i = 0; i < evaluation->nr_cells; i++)
@@ -432,7 +449,7 @@ int run_eval(struct options *options)
 		if (kind == SAVED_READING && timed && isnan(reading.time))
 			continue;
 		if (kind == SAVED_NEW_RUN || (!isnan(reading.time) && reading.time != *time)) {
-			finish_interval(&evaluation);
+			finish_interval(&evaluation, kind == SAVED_READING ? &reading : NULL);
 			if (!from_file)
 				report_flush(&options->report);
 		}
@@ -441,7 +458,7 @@ int run_eval(struct options *options)
 		if (kind == SAVED_READING)
 			take_reading(&evaluation, &reading);
 	}
-	finish_interval(&evaluation);
+	finish_interval(&evaluation, NULL);
 	report_flush(&options->report);
 
 	if (!evaluation.chosen.nr && !saved->lines.failed && !saved->nr_bad)

@@ -217,6 +217,16 @@ saved 'runs that were appended without a title' 'total=2 total=4 exit 0' 'x / du
 1.000000,2,,x,2000000000,100.00,,
 1.000250,4.0010,,x,2000500000,100.00,,
 END
+saved 'the tail of a log of merged boxes has no first rate' 'total=missing total=4 exit 1' \
+	'x / duration_time' <<'END'
+100.0,2,,x,240000000000,100.00,,
+101.0,4,,x,240000000000,100.00,,
+END
+saved 'but a whole one has, also before a short interval' 'total=2 total=40 exit 0' \
+	'x / duration_time' <<'END'
+1.0,2,,x,240000000000,100.00,,
+1.1,4,,x,24000000000,100.00,,
+END
 cat >cpus.csv <<'END'
 CPU0,2,,x,9,100.00,,
 CPU1,6,,x,9,100.00,,

@@ -2,7 +2,7 @@
 /* Turns readings into totals, and gives up on those that cannot be true. Under the die's lock. */
 #include "uncore.h"
 
-#define CLOCK_SLACK_NS	(10 * NSEC_PER_MSEC)
+#define CLOCK_SLACK_NS	(40 * NSEC_PER_MSEC)
 
 /*
  * A counter cannot get further than its top rate takes it. That leaves out one

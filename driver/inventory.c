@@ -6,9 +6,13 @@
 
 #include "uncore.h"
 
-/* 1,024 a cycle at 4 GHz. Narrow counters count less, or they would wrap within 2^34 ns. */
-#define TOP_RATE_SHIFT	12
-#define WRAP_NS_SHIFT	34
+/*
+ * A box counts at most 2^shift in a nanosecond. That is 1,024 a cycle at 4 GHz
+ * for 48 bits, and 64 for 44, so both take 2^36 ns to wrap. 36 bits take 2^34.
+ */
+#define WRAP_NS_SHIFT		36
+#define LEAST_RATE_SHIFT	2
+#define TOP_RATE_SHIFT		12
 
 #define TEST_TRIES	3
 
@@ -45,7 +49,8 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 	box->slot_mask = slot_mask | (unit->fixed_value ? BIT(UNCORE_FIXED) : 0);
 	box->value_mask = GENMASK_ULL(width - 1, 0);
 	box->origin = BIT_ULL(width - 3);
-	box->rate_shift = min_t(unsigned int, width - WRAP_NS_SHIFT, TOP_RATE_SHIFT);
+	box->rate_shift = unit->rate_shift ?:
+			  clamp_t(int, width - WRAP_NS_SHIFT, LEAST_RATE_SHIFT, TOP_RATE_SHIFT);
 	box->wrap_ns = box->value_mask >> box->rate_shift;
 	box->control_mask = box->type->rules.format_bits[UNCORE_CONFIG];
 	box->wide_controls = upper_32_bits(box->control_mask) && control_step != sizeof(u32);

@@ -178,6 +178,7 @@ struct uncore_unit {
 	/* The discovery table overrides these for the boxes that it lists. */
 	u8 counters;
 	u8 width;
+	u8 rate_shift;			/* log2 of its top count in a nanosecond, if unusual */
 	int box_control;
 	int control;
 	u8 control_step;		/* 8 in PCI or memory: a control is 64 bits wide */

@@ -97,10 +97,11 @@ static UNIT(ivt_imc) = {
 		       { 0x0ef4 }, { 0x0ef5 }, { 0x0ef0 }, { 0x0ef1 } },
 };
 
-/* Sources give 44 or 48 bits, and the lesser is right for either. */
+/* Sources give 44 or 48 bits, and the lesser is right for either. For 44, it counts fast. */
 static UNIT(ivt_irp) = {
 	.name = "irp", .style = IVT, .finder = UNCORE_IN_PCI, .functions = { { 0x0e39 } },
-	.counters = 4, .width = 44, .box_control = 0xf4, .control = 0xd8, .control_step = 4,
+	.counters = 4, .width = 44, .rate_shift = 10,
+	.box_control = 0xf4, .control = 0xd8, .control_step = 4,
 	.values = { { { 0xa0, 1 }, { 0xb0, 3, 8 } } },
 	.formats = { IVT_FORMATS }, .filter_rules = { CANNOT_COUNT(WITH_UMASK(0x15, 0x08)) },
 };

@@ -261,8 +261,8 @@ FIXTURE_SETUP(model)
 
 FIXTURE_TEARDOWN(model) {}
 
-#define WRAP_SECONDS	20	/* for counters of up to 44 bits; 48 take 16 times as long */
-#define UNREAD_SECONDS	1000
+#define WRAP_SECONDS	80	/* for counters of up to 44 bits; 48 take 16 times as long */
+#define UNREAD_SECONDS	4000
 #define SECOND_BANK	0x20ff	/* a free-running counter that each such box has */
 
 TEST_F_TIMEOUT(model, counts_survive_wraps_with_nobody_reading, 2 * UNREAD_SECONDS)

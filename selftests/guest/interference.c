@@ -138,8 +138,6 @@ TEST_F_TIMEOUT(box, an_unread_event_is_left_alone_until_it_could_wrap, 200)
 {
 	int fd = open_box(self->it, NO_GROUP, FIRST);
 
-	if (self->it->width < 48)
-		SKIP(return, "needs counters of 48 bits");
 	usleep(PERIOD_US);
 	EXPECT_EQ(0, accesses_while_sleeping(40));
 	harm(self->it, STOP);

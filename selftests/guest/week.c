@@ -2,6 +2,7 @@
 /* week [SECONDS]: each kind of counter at the highest rate that it is trusted with, unread. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "faults.h"
 #include "kselftest.h"
@@ -15,17 +16,25 @@ struct run {
 	int fd, flow;
 };
 
-static bool same_kind(const struct lab_box *a, const struct lab_box *b)
+/* What a counter is trusted to count in a nanosecond. */
+static uint64_t top_rate(const struct lab_box *box)
 {
-	return a->space == b->space && a->width == b->width && !a->free_running == !b->free_running;
+	if (box->space == LAB_PCI && !strcmp(box->type, "irp"))
+		return 1024;
+	return box->width == 36 ? 4 : box->width == 44 ? 256 : 4096;
 }
 
-/* 4,096 a nanosecond, and for narrow counters a wrap in 2^34 ns. */
+static bool same_kind(const struct lab_box *a, const struct lab_box *b)
+{
+	return a->space == b->space && a->width == b->width && top_rate(a) == top_rate(b) &&
+	       !a->free_running == !b->free_running;
+}
+
 static struct run start(const struct lab_box *box)
 {
 	struct lab_packet packet = {
 		.config = box->free_running ? box->umask[0] << 8 | 0xff : FIRST,
-		.count = A_SECOND << (box->width >= 46 ? 12 : box->width - 34),
+		.count = A_SECOND * top_rate(box),
 		.flags = LAB_EVEN,
 	};
 	int fd = open_box(box, NO_GROUP, packet.config);

@@ -56,16 +56,20 @@ static int count_boxes(struct perf_event *perf, struct uncore_die *die, int id)
 	struct uncore_type *type = pmu->type;
 	int flawed = id;
 	const char *flaw = uncore_flaw(die, type, &flawed);
+	unsigned int nr;
 
 	if (flaw && flawed == UNCORE_ALL_BOXES)
 		return uncore_refuse(perf, -EIO, "die %u: %s", die->id, flaw);
 	if (flaw)
 		return uncore_refuse(perf, -EIO, "die %u, box %d: %s", die->id, flawed, flaw);
-	if (id != pmu->id && !uncore_list_boxes(die, type, id, NULL))
+
+	nr = uncore_list_boxes(die, type, id, NULL);
+	if (nr)
+		return nr;
+	if (id != pmu->id)
 		return uncore_refuse(perf, -EINVAL, "die %u has no box for nth_box=%d", die->id,
 				     id + 1);
-	return uncore_list_boxes(die, type, id, NULL) ?:
-	       uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id);
+	return uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id);
 }
 
 static struct uncore_event *create_event(struct perf_event *perf, struct uncore_die *die, int id)

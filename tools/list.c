@@ -16,10 +16,8 @@ struct listing {
 
 static bool matches(struct listing *listing, const char *name, const char *pmu)
 {
-	char *bare = strdupa(name);
+	char *bare = without_sum(strdupa(name));
 
-	if (ends_with(bare, ".sum"))
-		*strrchr(bare, '.') = '\0';
 	if (!fnmatch(listing->glob, name, FNM_CASEFOLD) ||
 	    !fnmatch(listing->glob, bare, FNM_CASEFOLD) || !strcasecmp(listing->pattern, pmu))
 		return true;

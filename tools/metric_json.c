@@ -157,7 +157,7 @@ bool metrics_read_json(struct metrics *metrics, const char *path, const char *te
 
 	entries = need(json_object());
 	json_array_foreach(list, i, entry) {
-		char *name = lower_case(need(strdup(member_text(entry, "MetricName") ?: "")));
+		char *name = lower_copy(member_text(entry, "MetricName") ?: "");
 
 		file_under(entries, name, json_incref(entry));
 		free(name);

@@ -11,7 +11,7 @@ static bool is_total(const struct sample *sample, size_t scope)
 
 static char *series_name(const struct metric *metric)
 {
-	char *name = lower_case(need(strdup(metric->name)));
+	char *name = lower_copy(metric->name);
 
 	for (char *c = name; *c; c++)
 		if (!isalnum((unsigned char)*c))

@@ -16,8 +16,8 @@ void metrics_index(struct metrics *metrics)
 	metrics->by_word = need(json_object());
 	for (size_t i = 0; i < metrics->nr; i++) {
 		const struct metric *metric = metrics->list[i];
-		char *name = lower_case(need(strdup(metric->name)));
-		char *groups = lower_case(need(strdup(metric->groups)));
+		char *name = lower_copy(metric->name);
+		char *groups = lower_copy(metric->groups);
 
 		file_under(metrics->by_word, name, json_integer(i));
 		for (char *rest = groups; rest;) {
@@ -222,7 +222,7 @@ static void mention_left_out(const struct metrics *metrics, const char *word, js
 	size_t nr = 0;
 
 	for_each_listed(metric, metrics, meant) {
-		char *name = lower_case(need(strdup(metric->name)));
+		char *name = lower_copy(metric->name);
 
 		if (!metric->shipped && !json_object_get(settled, name) && !nr++)
 			first = metric->name;
@@ -264,7 +264,7 @@ bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const
 				continue;
 			found++;
 			broken += metric->broken;
-			name = lower_case(need(strdup(metric->name)));
+			name = lower_copy(metric->name);
 			if (!metric->broken && !json_object_get(settled, name))
 				complete &= choose(chosen, metrics, metric, source);
 			json_object_set_new(settled, name, json_true());

@@ -40,6 +40,11 @@ char *lower_case(char *text)
 	return text;
 }
 
+char *lower_copy(const char *text)
+{
+	return lower_case(need(strdup(text)));
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return !strncasecmp(text, prefix, strlen(prefix));

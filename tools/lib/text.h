@@ -24,6 +24,7 @@ void *grow(void *array, size_t used, size_t size);
 
 /* These work in place. printable() blanks what would drive a terminal or end a line. */
 char *lower_case(char *text);
+char *lower_copy(const char *text);
 char *printable(char *text);
 char *trim(char *text);
 

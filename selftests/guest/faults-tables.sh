@@ -105,7 +105,7 @@ absurd_headers() {
 mislisted_links() {
 	reload 'unit uncore_upi_2 word0=0 word1=0' 'unit uncore_upi_1 address=0x80018318'
 	check_equal "there are three links" 3 "$(nr_pmus 'uncore_upi_*')"
-	check_match "the correction is logged" 'by PCI id' "$(logged)"
+	check_match "the correction is logged" 'finding some boxes by PCI id' "$(logged)"
 	for link in uncore_upi_0 uncore_upi_1 uncore_upi_2; do
 		check_equal "$link counts on four counters" '2 4 6 8' "$(shown \
 			"{$link/event=0x71/,$link/event=0x72/,$link/event=0x73/,$link/event=0x74/}" sh -c \

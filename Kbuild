@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m += uncore_pmu.o
-uncore_pmu-y := driver/build.o driver/discovery.o driver/encoding.o driver/schedule.o
+uncore_pmu-y := driver/build.o driver/lib/discovery.o driver/lib/encoding.o driver/lib/schedule.o
 uncore_pmu-y += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/driver/platforms/*.c))
 uncore_pmu-y += generated/uncore_catalogues.o
 

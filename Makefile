@@ -6,7 +6,11 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr
 
 # Descriptions leave the fields that they do not need at zero.
-HOST_CFLAGS = -O2 -Wall -Wextra -Wno-missing-field-initializers -Iinclude -D_GNU_SOURCE
+HOST_CFLAGS = -O2 -Wall -Wextra -Wno-missing-field-initializers -D_GNU_SOURCE \
+	-Iinclude -Itools -Itools/uncorectl $(HOST_INCLUDES)
+HOST_PACKAGES = gio-2.0 jansson
+HOST_INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES) 2>/dev/null))
+HOST_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(HOST_PACKAGES) 2>/dev/null)
 
 .PHONY: modules host-programs test test-all lint clean
 

@@ -84,7 +84,7 @@ void uncore_attributes_free(struct attribute_group *group)
 }
 
 struct format_source {
-	const struct uncore_unit *unit;
+	const struct uncore_type_desc *unit;
 	const struct uncore_format *extra;
 };
 
@@ -109,7 +109,7 @@ static void list_formats(struct folder *folder, const void *data)
 		add_format(folder, source->extra);
 }
 
-int uncore_formats_create(struct attribute_group *group, const struct uncore_unit *unit,
+int uncore_formats_create(struct attribute_group *group, const struct uncore_type_desc *unit,
 			  const struct uncore_format *extra)
 {
 	struct format_source source = { unit, extra };

@@ -31,7 +31,7 @@ static const struct uncore_controls controls_by_style[] = {
 
 static int write_box_control(struct uncore_box *box, u64 value)
 {
-	const struct uncore_unit *unit = &box->type->unit;
+	const struct uncore_type_desc *unit = &box->type->unit;
 	u64 unset = unit->flags & UNCORE_BIT_BY_BIT ? value : 0;
 
 	if (!box->controls->has_box_control)
@@ -128,7 +128,7 @@ void uncore_box_rest(struct uncore_box *box)
 /* Writes those filter registers that differ in a field that a wanted counter uses. */
 void uncore_box_set_filters(struct uncore_box *box)
 {
-	const struct uncore_unit *unit = &box->type->unit;
+	const struct uncore_type_desc *unit = &box->type->unit;
 	const struct uncore_filter_register *reg;
 	u64 values[2] = {}, fields[2] = {}, left;
 	struct uncore_counter *counter;

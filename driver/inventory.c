@@ -43,7 +43,7 @@ void uncore_box_discard(struct uncore_box *box)
 int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width,
 		       unsigned int control_step)
 {
-	const struct uncore_unit *unit = &box->type->unit;
+	const struct uncore_type_desc *unit = &box->type->unit;
 	unsigned int i;
 
 	box->slot_mask = slot_mask | (unit->fixed_value ? BIT(UNCORE_FIXED) : 0);
@@ -180,7 +180,7 @@ const char *uncore_die_flaw(const struct uncore_die *die, bool with_tables)
 static const char *list_flaw(struct uncore_die *die, struct uncore_type *type)
 {
 	const char *flaw = uncore_die_flaw(die, type->unit.finder == UNCORE_IN_TABLE ||
-						type->unit.census.kind == UNCORE_PER_TABLE_BOX);
+						type->unit.box_count.kind == UNCORE_PER_TABLE_BOX);
 
 	return flaw ?: uncore_lists_too_few(die, type) ? UNCORE_TOO_FEW : NULL;
 }

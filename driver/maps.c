@@ -42,7 +42,7 @@ static void map_by_msr(struct uncore_die *die, struct uncore_type *type)
 
 static void map_by_sad(struct uncore_die *die, struct uncore_type *type)
 {
-	const struct uncore_unit *unit = &type->unit;
+	const struct uncore_type_desc *unit = &type->unit;
 	struct pci_dev *pci;
 	u32 control, stack;
 

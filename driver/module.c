@@ -145,7 +145,7 @@ static int __init uncore_init(void)
 		return -ENODEV;
 	strscpy(uncore_machine.name, catalogue->name, sizeof(uncore_machine.name));
 	uncore_machine.platform = *catalogue->platform;
-	memset(uncore_machine.platform.units, 0, sizeof(uncore_machine.platform.units));
+	memset(uncore_machine.platform.types, 0, sizeof(uncore_machine.platform.types));
 
 	error = register_module_notifier(&module_notifier);
 	if (error)

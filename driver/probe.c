@@ -31,12 +31,12 @@ static u32 series_at(const struct uncore_series *series, unsigned int index)
 }
 
 /* In the MSRs, or in the window of one memory controller. */
-static unsigned int boxes_in_series(const struct uncore_unit *unit)
+static unsigned int boxes_in_series(const struct uncore_type_desc *unit)
 {
 	return series_length(unit->banks[0].count ? &unit->banks[0].boxes : &unit->boxes);
 }
 
-static unsigned int boxes_described(const struct uncore_unit *unit)
+static unsigned int boxes_described(const struct uncore_type_desc *unit)
 {
 	const struct uncore_function *function;
 	unsigned int nr = 0;
@@ -50,7 +50,7 @@ static unsigned int boxes_described(const struct uncore_unit *unit)
 
 static int lay_out_described(struct uncore_box *box)
 {
-	const struct uncore_unit *unit = &box->type->unit;
+	const struct uncore_type_desc *unit = &box->type->unit;
 	unsigned int i, nr = unit->counters;
 	const struct uncore_bank *bank;
 	struct uncore_slot *slot;
@@ -121,7 +121,7 @@ static u32 read_window(struct pci_dev *pci, unsigned int controller)
 
 static enum uncore_box_state locate_in_window(struct uncore_box *box, const char **flaw)
 {
-	const struct uncore_unit *unit = &box->type->unit;
+	const struct uncore_type_desc *unit = &box->type->unit;
 	unsigned int channels = boxes_in_series(unit);
 	u32 base = 0, window = 0;
 	struct pci_dev *pci;
@@ -183,7 +183,7 @@ static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id, e
 	return uncore_box_enlist(box, state, flaw) ?: state != UNCORE_BOX_ABSENT;
 }
 
-static bool read_capid(struct uncore_die *die, const struct uncore_census *census, u64 *bits)
+static bool read_capid(struct uncore_die *die, const struct uncore_box_count *census, u64 *bits)
 {
 	struct uncore_io io = {
 		.space = UNCORE_SPACE_PCI,
@@ -198,32 +198,32 @@ static bool read_capid(struct uncore_die *die, const struct uncore_census *censu
 }
 
 /* The die has at least @least boxes of the unit, and at most the number returned. */
-static unsigned int take_census(struct uncore_die *die, const struct uncore_unit *unit,
+static unsigned int take_census(struct uncore_die *die, const struct uncore_type_desc *unit,
 				unsigned int *least)
 {
 	unsigned int described = boxes_described(unit);
 	u64 bits;
 
 	*least = described;
-	switch (unit->census.kind) {
+	switch (unit->box_count.kind) {
 	case UNCORE_ONE_PER_CORE:
 		*least = topology_num_cores_per_package();
 		return described;
 	case UNCORE_CAPID_BITS:
 	case UNCORE_CAPID_CLEAR:
-		if (!read_capid(die, &unit->census, &bits)) {
+		if (!read_capid(die, &unit->box_count, &bits)) {
 			*least = 0;
 			return described;
 		}
-		if (unit->census.kind == UNCORE_CAPID_BITS)
+		if (unit->box_count.kind == UNCORE_CAPID_BITS)
 			return min_t(unsigned int, hweight64(bits), described);
-		return bits ? described : unit->census.fewer;
+		return bits ? described : unit->box_count.fewer;
 	default:
 		return described;
 	}
 }
 
-static bool table_has_partner(struct uncore_die *die, const struct uncore_unit *unit, u16 id)
+static bool table_has_partner(struct uncore_die *die, const struct uncore_type_desc *unit, u16 id)
 {
 	struct uncore_type *partner;
 	unsigned int i;
@@ -231,8 +231,8 @@ static bool table_has_partner(struct uncore_die *die, const struct uncore_unit *
 	uncore_for_each_type(partner) {
 		if (!uncore_type_is_listed(partner) || partner->unit.table_type != unit->table_type)
 			continue;
-		for (i = 0; i < unit->census.fewer; i++)
-			if (uncore_box_find(die, partner, id * unit->census.fewer + i))
+		for (i = 0; i < unit->box_count.fewer; i++)
+			if (uncore_box_find(die, partner, id * unit->box_count.fewer + i))
 				return true;
 	}
 	return false;
@@ -241,14 +241,14 @@ static bool table_has_partner(struct uncore_die *die, const struct uncore_unit *
 /* From the last box down: where one answers, all before it must be there. */
 static int probe_type(struct uncore_die *die, struct uncore_type *type)
 {
-	const struct uncore_unit *unit = &type->unit;
+	const struct uncore_type_desc *unit = &type->unit;
 	unsigned int least, id = take_census(die, unit, &least);
 	int found;
 
 	while (id--) {
-		if (unit->census.kind == UNCORE_PER_TABLE_BOX && !table_has_partner(die, unit, id))
+		if (unit->box_count.kind == UNCORE_PER_TABLE_BOX && !table_has_partner(die, unit, id))
 			continue;
-		found = probe_box(die, type, id, unit->census.kind == UNCORE_THOSE_ANSWERING ?
+		found = probe_box(die, type, id, unit->box_count.kind == UNCORE_THOSE_ANSWERING ?
 				  IS_ABSENT : id < least ? IS_BROKEN : IS_NO_BOX);
 		if (found < 0)
 			return found;

@@ -4,7 +4,7 @@
 
 #include <linux/pci.h>
 
-#include "discovery.h"
+#include "lib/discovery.h"
 
 /* Where offsets count from. MSRs answer only on a CPU of their own die. */
 struct uncore_io {

@@ -73,7 +73,7 @@ static bool can_hold_box(struct pci_dev *pci)
 		class == PCI_CLASS_BRIDGE_PCI);
 }
 
-static const char *locate_listed(struct uncore_box *box, const struct uncore_table_unit *entry)
+static const char *locate_listed(struct uncore_box *box, const struct uncore_table_entry *entry)
 {
 	struct uncore_io *io = &box->io;
 
@@ -96,7 +96,7 @@ static const char *locate_listed(struct uncore_box *box, const struct uncore_tab
 	return NULL;
 }
 
-static int lay_out_listed(struct uncore_box *box, const struct uncore_table_unit *entry)
+static int lay_out_listed(struct uncore_box *box, const struct uncore_table_entry *entry)
 {
 	int i, error;
 
@@ -116,7 +116,7 @@ static void condemn(struct uncore_box *box, const char *flaw)
 }
 
 /* Each die has MSRs of its own. The other spaces are the machine's. */
-static unsigned long place_of(const struct uncore_die *die, const struct uncore_table_unit *entry)
+static unsigned long place_of(const struct uncore_die *die, const struct uncore_table_entry *entry)
 {
 	u64 address = entry->address;
 
@@ -128,7 +128,7 @@ static unsigned long place_of(const struct uncore_die *die, const struct uncore_
 }
 
 static int add_box(struct survey *survey, struct uncore_type *type,
-		   const struct uncore_table_unit *entry)
+		   const struct uncore_table_entry *entry)
 {
 	struct uncore_box *namesake = uncore_box_find(survey->die, type, entry->id);
 	unsigned long place = place_of(survey->die, entry);
@@ -170,15 +170,15 @@ static unsigned int boxes_fitted(const struct uncore_type *type)
 {
 	u64 fitted;
 
-	if (type->unit.census.kind != UNCORE_MSR_VALUE ||
-	    rdmsrq_safe(type->unit.census.address, &fitted) || fitted > U8_MAX)
+	if (type->unit.box_count.kind != UNCORE_MSR_VALUE ||
+	    rdmsrq_safe(type->unit.box_count.address, &fitted) || fitted > U8_MAX)
 		return 0;
 	return fitted;
 }
 
 static int add_entry(struct survey *survey, const u64 *words)
 {
-	struct uncore_table_unit entry;
+	struct uncore_table_entry entry;
 	struct uncore_type *type;
 	unsigned int fitted;
 
@@ -206,12 +206,12 @@ static int add_entry(struct survey *survey, const u64 *words)
 /* What lies past a table's end means nothing, unless it is a sound entry for another box. */
 static bool lists_new_box(struct uncore_die *die, const u64 *words)
 {
-	struct uncore_table_unit entry;
+	struct uncore_table_entry entry;
 	struct uncore_type *type;
 
 	if (!uncore_parse_identity(words, &entry))
 		return false;
-	uncore_parse_layout(words, &uncore_unknown_unit, &entry);
+	uncore_parse_layout(words, &uncore_unknown_type, &entry);
 	if (entry.flaw)
 		return false;
 	uncore_for_each_type(type)

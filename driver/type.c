@@ -5,7 +5,7 @@
 #include "attributes.h"
 #include "uncore.h"
 
-static struct uncore_type *add_type(const struct uncore_unit *unit,
+static struct uncore_type *add_type(const struct uncore_type_desc *unit,
 				    const struct uncore_constraint *constraints, unsigned int nr)
 {
 	struct list_head *types = &uncore_machine.types;
@@ -32,10 +32,10 @@ int __init uncore_types_create(const struct uncore_catalogue *catalogue)
 {
 	unsigned int i;
 
-	for (i = 0; i < UNCORE_MAX_UNITS && catalogue->platform->units[i]; i++) {
+	for (i = 0; i < UNCORE_MAX_TYPES && catalogue->platform->types[i]; i++) {
 		const struct uncore_section *section = &catalogue->sections[i];
 
-		if (!add_type(catalogue->platform->units[i],
+		if (!add_type(catalogue->platform->types[i],
 			      catalogue->constraints + section->first_constraint,
 			      section->nr_constraints))
 			return -ENOMEM;
@@ -57,7 +57,7 @@ struct uncore_type *uncore_type_in_table(u16 table_type)
 	if (uncore_machine.surveyed)
 		return NULL;
 
-	type = add_type(&uncore_unknown_unit, uncore_unknown_unit.errata, 0);
+	type = add_type(&uncore_unknown_type, uncore_unknown_type.constraints, 0);
 	if (!type)
 		return ERR_PTR(-ENOMEM);
 	type->unknown = true;

@@ -15,9 +15,9 @@
 #include <linux/xarray.h>
 
 #include "uncore_catalogue.h"
-#include "encoding.h"
+#include "lib/encoding.h"
 #include "registers.h"
-#include "schedule.h"
+#include "lib/schedule.h"
 
 #define UNCORE_ALL_BOXES	(-1)
 #define UNCORE_MAX_TABLES	16	/* on one die */
@@ -35,7 +35,7 @@
 struct uncore_type {
 	struct list_head node;
 	unsigned int index;
-	struct uncore_unit unit;
+	struct uncore_type_desc unit;
 	bool unknown;			/* only the discovery table tells of it */
 	struct uncore_rules rules;
 	struct xarray ids;		/* of the boxes that some die has */

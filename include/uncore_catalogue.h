@@ -36,7 +36,7 @@ struct uncore_section {
 struct uncore_catalogue {
 	char name[16];
 	const struct uncore_platform *platform;
-	struct uncore_section sections[UNCORE_MAX_UNITS];	/* in the order of its units */
+	struct uncore_section sections[UNCORE_MAX_TYPES];	/* in the order of its units */
 	const struct uncore_named_event *events;		/* by name within a section */
 	const struct uncore_constraint *constraints;		/* the first that matches holds */
 	const char *strings;

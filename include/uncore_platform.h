@@ -114,7 +114,7 @@ enum uncore_finder {
 };
 
 /* How many of the described boxes a part has. */
-enum uncore_census_kind {
+enum uncore_box_count_kind {
 	UNCORE_ALL,
 	UNCORE_THOSE_ANSWERING,	/* the registers of absent boxes exist, and hold nothing */
 	UNCORE_ONE_PER_CORE,	/* and any more that answer, since firmware can hide cores */
@@ -124,7 +124,7 @@ enum uncore_census_kind {
 	UNCORE_PER_TABLE_BOX,	/* one for every @fewer boxes of @table_type */
 };
 
-struct uncore_census {
+struct uncore_box_count {
 	u8 kind;
 	u8 fewer;
 	u16 device;
@@ -163,7 +163,7 @@ enum uncore_map_kind {
 };
 
 /* A type of box. Register offsets count from the box's address. */
-struct uncore_unit {
+struct uncore_type_desc {
 	char name[20];			/* uncore_NAME_0, uncore_sum_NAME */
 	char json_units[24];		/* other values of "Unit", separated by commas */
 	u32 flags;
@@ -173,7 +173,7 @@ struct uncore_unit {
 	u16 table_type;
 	struct uncore_series boxes;
 	struct uncore_function functions[8];
-	struct uncore_census census;
+	struct uncore_box_count box_count;
 
 	/* The discovery table overrides these for the boxes that it lists. */
 	u8 counters;
@@ -192,17 +192,20 @@ struct uncore_unit {
 	struct uncore_filter_register filter_registers[UNCORE_FILTER_REGISTERS];
 	struct uncore_filter_rule filter_rules[20];
 	/* Limits beyond the catalogue's: errata, and codes without a published event. */
-	struct uncore_constraint errata[8];
+	struct uncore_constraint constraints[8];
 
 	u8 map;
 	u8 box_of_stack[6];		/* for UNCORE_MAP_BUS_SAD */
 };
 
+#define UNCORE_USUAL_FAMILY	6
+
 struct uncore_cpu {
-	u8 model;			/* of family 6 */
+	u8 model;
 	u8 first_stepping;
 	u8 steppings;			/* 0 for all from the first on */
 	u8 lacks_map;			/* a kind of dieN map that does not hold for this part */
+	u8 family;			/* 0 for UNCORE_USUAL_FAMILY */
 };
 
 /* Each die has one UBox function, which names the die that its PCI buses belong to. */
@@ -213,7 +216,7 @@ struct uncore_ubox {
 	bool on_first_bus;		/* of its die; otherwise on the last */
 };
 
-#define UNCORE_MAX_UNITS	20
+#define UNCORE_MAX_TYPES	20
 
 /* NAME_platform goes with the catalogue in sysfs-events/catalogue/NAME. */
 struct uncore_platform {
@@ -225,12 +228,12 @@ struct uncore_platform {
 	bool has_table;
 	/* Values of "Unit" whose registers nobody publishes, separated by commas. */
 	char unreachable_units[24];
-	const struct uncore_unit *units[UNCORE_MAX_UNITS];
+	const struct uncore_type_desc *types[UNCORE_MAX_TYPES];
 };
 
 #define UNCORE_DECLARE_PLATFORM(name)	extern const struct uncore_platform name##_platform
 
-extern const struct uncore_unit uncore_unknown_unit;
+extern const struct uncore_type_desc uncore_unknown_type;
 
 static inline bool uncore_rule_applies(const struct uncore_filter_rule *rule, u64 config)
 {
@@ -238,7 +241,7 @@ static inline bool uncore_rule_applies(const struct uncore_filter_rule *rule, u6
 }
 
 /* The counter that @config names outright, or -1 if it is for a general counter or for none. */
-static inline int uncore_dedicated_counter(const struct uncore_unit *unit, u64 config)
+static inline int uncore_dedicated_counter(const struct uncore_type_desc *unit, u64 config)
 {
 	const struct uncore_bank *bank;
 	u64 umask = config >> 8;
@@ -258,7 +261,7 @@ static inline int uncore_dedicated_counter(const struct uncore_unit *unit, u64 c
 }
 
 /* The term that narrows a sum to one box, counted from 1. It takes bits that the unit leaves. */
-static inline struct uncore_format uncore_nth_box_format(const struct uncore_unit *unit)
+static inline struct uncore_format uncore_nth_box_format(const struct uncore_type_desc *unit)
 {
 	struct uncore_format nth_box = { "nth_box", UNCORE_CONFIG2, GENMASK_ULL(63, 48) };
 	const struct uncore_format *format;

@@ -21,15 +21,15 @@ bench:
 
 host-programs: build/selftests/schedule
 
-build/selftests/schedule: selftests/host/schedule.c driver/schedule.c driver/schedule.h
+build/selftests/schedule: selftests/host/schedule.c driver/lib/schedule.c driver/lib/schedule.h
 	@mkdir -p $(@D)
-	$(CC) $(HOST_CFLAGS) -Idriver -fsanitize=undefined -fno-sanitize-recover -o $@ $(filter %.c,$^)
+	$(CC) $(HOST_CFLAGS) -Idriver/lib -fsanitize=undefined -fno-sanitize-recover -o $@ $(filter %.c,$^)
 
 # Each fuzzer's sources are further prerequisites, which stand beside the code that it tries.
 build/selftests/%-fuzz: selftests/host/%-fuzz.c
 	@mkdir -p $(@D)
 	clang $(HOST_CFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-o $@ $(filter %.c %.S,$^) -ljansson -lcsv -ldl -lm
+		-o $@ $(filter %.c %.S,$^) $(HOST_LIBS) -lcsv -ldl -lm
 
-build/selftests/discovery-fuzz: driver/discovery.c driver/platforms/discovered.c \
-	driver/discovery.h include/uncore_platform.h
+build/selftests/discovery-fuzz: driver/lib/discovery.c driver/platforms/discovered.c \
+	driver/lib/discovery.h include/uncore_platform.h

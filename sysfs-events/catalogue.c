@@ -314,7 +314,7 @@ int catalogue_build(struct catalogue *catalogue)
 	drop_left_out(catalogue);
 	qsort(catalogue->events, catalogue->nr_events, sizeof(*catalogue->events), compare_events);
 
-	for (int unit = 0; unit < UNCORE_MAX_UNITS && catalogue->platform->units[unit]; unit++) {
+	for (int unit = 0; unit < UNCORE_MAX_TYPES && catalogue->platform->types[unit]; unit++) {
 		struct uncore_section *section = &catalogue->sections[unit];
 
 		section->first_event = next;

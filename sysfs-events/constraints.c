@@ -12,7 +12,7 @@ struct claim {
 	struct event *event;
 };
 
-static u64 code_and_umask(const struct uncore_unit *unit)
+static u64 code_and_umask(const struct uncore_type_desc *unit)
 {
 	return format_mask(unit, "event") | format_mask(unit, "umask") |
 	       format_mask(unit, "occ_sel");
@@ -30,24 +30,24 @@ static int compare_claims(const void *left, const void *right)
 }
 
 /* What the errata leave to every encoding whose bits under @mask are @config. */
-static u32 errata_allow(const struct uncore_unit *unit, u64 mask, u64 config)
+static u32 errata_allow(const struct uncore_type_desc *unit, u64 mask, u64 config)
 {
 	const struct uncore_constraint *erratum;
 	u32 counters = general_counters(unit);
 
-	uncore_for_each(erratum, unit->errata, mask)
+	uncore_for_each(erratum, unit->constraints, mask)
 		if (!(erratum->mask & ~mask) && (config & erratum->mask) == erratum->config)
 			counters &= erratum->counters;
 	return counters;
 }
 
 /* A row hides the errata behind it, so those that cut across it go before it. */
-static void add_row(struct catalogue *catalogue, const struct uncore_unit *unit, u64 mask,
+static void add_row(struct catalogue *catalogue, const struct uncore_type_desc *unit, u64 mask,
 		    u64 config, u32 counters)
 {
 	const struct uncore_constraint *erratum;
 
-	uncore_for_each(erratum, unit->errata, mask)
+	uncore_for_each(erratum, unit->constraints, mask)
 		if ((erratum->mask & ~mask) && !((config ^ erratum->config) & mask & erratum->mask))
 			add_row(catalogue, unit, mask | erratum->mask, config | erratum->config,
 				counters);
@@ -57,7 +57,7 @@ static void add_row(struct catalogue *catalogue, const struct uncore_unit *unit,
 }
 
 /* Adds the rows for one event code, and settles the counters of its events. */
-static int constrain_code(struct catalogue *catalogue, const struct uncore_unit *unit,
+static int constrain_code(struct catalogue *catalogue, const struct uncore_type_desc *unit,
 			  struct claim *claims, size_t count)
 {
 	u64 code_mask = format_mask(unit, "event");
@@ -114,7 +114,7 @@ static bool is_hidden(const struct catalogue *catalogue, size_t first,
 
 int derive_constraints(struct catalogue *catalogue, int index)
 {
-	const struct uncore_unit *unit = catalogue->platform->units[index];
+	const struct uncore_type_desc *unit = catalogue->platform->types[index];
 	struct uncore_section *section = &catalogue->sections[index];
 	struct claim *claims = need(calloc(section->nr_events + 1, sizeof(*claims)));
 	u64 code_mask = format_mask(unit, "event");
@@ -139,7 +139,7 @@ int derive_constraints(struct catalogue *catalogue, int index)
 			;
 		status = constrain_code(catalogue, unit, claims + first, end - first);
 	}
-	uncore_for_each(erratum, unit->errata, mask)
+	uncore_for_each(erratum, unit->constraints, mask)
 		if (!is_hidden(catalogue, section->first_constraint, erratum))
 			add_row(catalogue, unit, erratum->mask, erratum->config, erratum->counters);
 	section->nr_constraints = catalogue->nr_constraints - section->first_constraint;

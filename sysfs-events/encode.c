@@ -6,12 +6,12 @@
 
 #define EXTRA_SELECT	BIT_ULL(21)
 
-static struct formats formats_of(const struct uncore_unit *unit)
+static struct formats formats_of(const struct uncore_type_desc *unit)
 {
 	return (struct formats){ unit->formats, ARRAY_SIZE(unit->formats) };
 }
 
-u64 format_mask(const struct uncore_unit *unit, const char *name)
+u64 format_mask(const struct uncore_type_desc *unit, const char *name)
 {
 	const struct uncore_format *format = format_find(formats_of(unit), name);
 
@@ -49,7 +49,7 @@ static int set_key(struct event *event, const char *key, enum uncore_word word, 
 }
 
 /* Intel's UMaskExt is control bits 32 and up. perf joins it to UMask, above the low byte. */
-static int set_umask(const struct uncore_unit *unit, struct event *event)
+static int set_umask(const struct uncore_type_desc *unit, struct event *event)
 {
 	u64 ports = format_mask(unit, "ch_mask") | format_mask(unit, "fc_mask");
 	u64 field = format_mask(unit, "umask") | format_mask(unit, "occ_sel");
@@ -69,7 +69,7 @@ static int set_umask(const struct uncore_unit *unit, struct event *event)
 	return 0;
 }
 
-static int set_filter(const struct uncore_unit *unit, struct event *event)
+static int set_filter(const struct uncore_type_desc *unit, struct event *event)
 {
 	const char *filter = entry_text(event->entry, "Filter");
 	char reason[TERMS_REASON_SIZE], *copy;
@@ -91,7 +91,7 @@ static bool is_kind(const struct event *event, const char *kind)
 	       !strcasecmp(entry_text(event->entry, "Counter"), kind);
 }
 
-static int set_words(const struct uncore_unit *unit, struct event *event)
+static int set_words(const struct uncore_type_desc *unit, struct event *event)
 {
 	u64 code = format_mask(unit, "event");
 
@@ -115,7 +115,7 @@ static int set_words(const struct uncore_unit *unit, struct event *event)
 }
 
 /* Bits that the driver would refuse, or would not write, must not pass for an event. */
-static int check_words(const struct uncore_unit *unit, struct event *event)
+static int check_words(const struct uncore_type_desc *unit, struct event *event)
 {
 	u64 known[UNCORE_WORDS] = { 0 }, used[UNCORE_WORDS] = { ~0ULL };
 	const struct uncore_filter_rule *rule;
@@ -148,7 +148,7 @@ static int check_words(const struct uncore_unit *unit, struct event *event)
 	return 0;
 }
 
-static int set_general_counters(const struct uncore_unit *unit, struct event *event)
+static int set_general_counters(const struct uncore_type_desc *unit, struct event *event)
 {
 	const char *list = entry_text(event->entry, "Counter");
 	char *copy = need(strdup(list)), *rest = copy, *item;
@@ -171,7 +171,7 @@ static int set_general_counters(const struct uncore_unit *unit, struct event *ev
 	return status;
 }
 
-static int set_counters(const struct uncore_unit *unit, struct event *event)
+static int set_counters(const struct uncore_type_desc *unit, struct event *event)
 {
 	u64 *config = &event->bits.words[UNCORE_CONFIG];
 	int dedicated;
@@ -223,15 +223,15 @@ static int set_scale(struct event *event)
 static int find_unit(const struct uncore_platform *platform, struct event *event)
 {
 	const char *name = entry_text(event->entry, "Unit");
-	char choices[UNCORE_MAX_UNITS * 32] = "";
+	char choices[UNCORE_MAX_TYPES * 32] = "";
 
 	if (!*name)
 		return refuse(event, "has no Unit");
 	if (starts_with(name, "uncore_"))
 		name += strlen("uncore_");
 
-	for (int i = 0; i < UNCORE_MAX_UNITS && platform->units[i]; i++) {
-		const struct uncore_unit *unit = platform->units[i];
+	for (int i = 0; i < UNCORE_MAX_TYPES && platform->types[i]; i++) {
+		const struct uncore_type_desc *unit = platform->types[i];
 
 		if (in_list(unit->name, name) || in_list(unit->json_units, name)) {
 			event->unit = i;
@@ -248,7 +248,7 @@ static int find_unit(const struct uncore_platform *platform, struct event *event
 
 int encode_event(const struct uncore_platform *platform, struct event *event)
 {
-	const struct uncore_unit *unit;
+	const struct uncore_type_desc *unit;
 
 	if (find_unit(platform, event))
 		return -1;
@@ -258,7 +258,7 @@ int encode_event(const struct uncore_platform *platform, struct event *event)
 		event->left_out = true;
 		return 0;
 	}
-	unit = platform->units[event->unit];
+	unit = platform->types[event->unit];
 	if (format_find(formats_of(unit), event->name))
 		return refuse(event, "the name is unfit: perf would take it for the format term");
 	if (set_words(unit, event) || set_counters(unit, event) || check_words(unit, event))
@@ -267,7 +267,7 @@ int encode_event(const struct uncore_platform *platform, struct event *event)
 }
 
 /* Where formats overlap, the first that holds a bit speaks for it. */
-void print_terms(FILE *out, const struct uncore_unit *unit, const struct event *event)
+void print_terms(FILE *out, const struct uncore_type_desc *unit, const struct event *event)
 {
 	u64 left[UNCORE_WORDS], asked[UNCORE_WORDS];
 	const struct uncore_format *format;

@@ -44,7 +44,7 @@ struct catalogue {
 
 	struct uncore_constraint *constraints;
 	size_t nr_constraints;
-	struct uncore_section sections[UNCORE_MAX_UNITS];
+	struct uncore_section sections[UNCORE_MAX_TYPES];
 };
 
 /* Functions that return an int return 0, or -1 after a complaint. */
@@ -59,8 +59,8 @@ void catalogue_close(struct catalogue *catalogue);
 
 /* encode.c */
 int encode_event(const struct uncore_platform *platform, struct event *event);
-u64 format_mask(const struct uncore_unit *unit, const char *name);
-void print_terms(FILE *out, const struct uncore_unit *unit, const struct event *event);
+u64 format_mask(const struct uncore_type_desc *unit, const char *name);
+void print_terms(FILE *out, const struct uncore_type_desc *unit, const struct event *event);
 
 /* constraints.c */
 int derive_constraints(struct catalogue *catalogue, int unit);
@@ -73,7 +73,7 @@ int add_user_files(struct catalogue *catalogues, size_t count, json_t *correctio
 void print_tables(FILE *out, const struct catalogue *catalogues, size_t count, const char *prefix);
 void print_list(FILE *out, const struct catalogue *catalogue);
 
-static inline u32 general_counters(const struct uncore_unit *unit)
+static inline u32 general_counters(const struct uncore_type_desc *unit)
 {
 	return BIT(unit->counters) - 1;
 }

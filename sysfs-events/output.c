@@ -30,7 +30,7 @@ static u32 add_string(struct strings *strings, const char *text)
 	return offset;
 }
 
-static u32 add_terms(struct strings *strings, const struct uncore_unit *unit,
+static u32 add_terms(struct strings *strings, const struct uncore_type_desc *unit,
 		     const struct event *event)
 {
 	char terms[ROW / 2] = "";
@@ -54,7 +54,7 @@ static void print_arrays(FILE *out, const struct catalogue *catalogue)
 		const struct event *event = &catalogue->events[i];
 
 		rows[i].name = add_string(&strings, event->name);
-		rows[i].terms = add_terms(&strings, catalogue->platform->units[event->unit], event);
+		rows[i].terms = add_terms(&strings, catalogue->platform->types[event->unit], event);
 		rows[i].scale = add_string(&strings, event->scale);
 		rows[i].unit = add_string(&strings, event->scale_unit);
 	}
@@ -88,7 +88,7 @@ static void print_summary(FILE *out, const struct catalogue *catalogue)
 
 	fprintf(out, "\t{\n\t\t.name = \"%s\",\n\t\t.platform = &%s_platform,\n", name, name);
 	fputs("\t\t.sections = {\n", out);
-	for (int i = 0; i < UNCORE_MAX_UNITS && catalogue->platform->units[i]; i++) {
+	for (int i = 0; i < UNCORE_MAX_TYPES && catalogue->platform->types[i]; i++) {
 		const struct uncore_section *section = &catalogue->sections[i];
 
 		fprintf(out, "\t\t\t{ %u, %u, %u, %u },\n", section->first_event,
@@ -146,7 +146,7 @@ void print_list(FILE *out, const struct catalogue *catalogue)
 
 	for (size_t i = 0; i < catalogue->nr_events; i++) {
 		const struct event *event = &catalogue->events[i];
-		const struct uncore_unit *unit = catalogue->platform->units[event->unit];
+		const struct uncore_type_desc *unit = catalogue->platform->types[event->unit];
 
 		fprintf(out, "%s\t%s\t%s\t", catalogue->name, *unit->name ? unit->name : "uncore",
 			event->name);

@@ -10,15 +10,15 @@ GENERATOR_HEADERS = $(wildcard sysfs-events/*.h tools/lib/*.h include/uncore_*.h
 # The generator finds each platform's description among its own symbols.
 $(GENERATE): sysfs-events/generate.c $(GENERATOR_STEPS) $(DESCRIPTIONS) $(GENERATOR_HEADERS)
 	@mkdir -p $(@D)
-	@echo '#include <jansson.h>' | $(CC) -E - >/dev/null 2>&1 || \
-		{ echo 'The event generator needs jansson: install libjansson-dev.' >&2; exit 1; }
+	@pkg-config --exists $(HOST_PACKAGES) || \
+		{ echo 'The event generator needs pkg-config, libglib2.0-dev and libjansson-dev.' >&2; exit 1; }
 	@echo '  HOSTCC  $@'
-	@$(CC) $(HOST_CFLAGS) -O1 -rdynamic -o $@ $(filter %.c,$^) -ljansson -ldl
+	@$(CC) $(HOST_CFLAGS) -O1 -rdynamic -o $@ $(filter %.c,$^) $(HOST_LIBS) -ldl
 
 build/sysfs-events/import: $(addprefix sysfs-events/,import.c corrections.c event_file.c) \
 		$(wildcard tools/lib/*.c) $(GENERATOR_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(HOST_CFLAGS) -o $@ $(filter %.c,$^) -ljansson -lpfm
+	$(CC) $(HOST_CFLAGS) -o $@ $(filter %.c,$^) $(HOST_LIBS) -lpfm
 
 # The shell reads these from its environment, so that any path stays one word.
 build/sysfs-events/inputs generated/uncore_catalogues.c: export USER_EVENTS = $(EVENTS)
@@ -46,7 +46,7 @@ generated/ibs_catalogues.c: $(GENERATE) build/sysfs-events/inputs
 
 build/selftests/catalogue: selftests/host/catalogue.c generated/uncore_catalogues.c
 	@mkdir -p $(@D)
-	$(CC) $(HOST_CFLAGS) -o $@ $^ $(wildcard driver/platforms/*.c) -ljansson
+	$(CC) $(HOST_CFLAGS) -o $@ $^ $(wildcard driver/platforms/*.c) $(HOST_LIBS)
 
 build/selftests/generator-fuzz: $(GENERATOR_STEPS) $(DESCRIPTIONS) $(GENERATOR_HEADERS)
 

@@ -1,40 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-UNCORECTL_SOURCES = $(wildcard tools/*.c tools/lib/*.c) tools/shipped.S driver/encoding.c \
-	driver/schedule.c $(DESCRIPTIONS) generated/uncore_catalogues.c generated/ibs_catalogues.c
+UNCORECTL_SOURCES = $(wildcard tools/lib/*.c tools/uncorectl/*.c tools/uncorectl/*/*.[cS]) \
+	$(addprefix driver/lib/,encoding.c fit.c schedule.c) \
+	$(DESCRIPTIONS) generated/uncore_catalogues.c generated/ibs_catalogues.c
 UNCORECTL_OBJECTS = $(UNCORECTL_SOURCES:%=build/uncorectl/%.o)
 UNCORECTL_FILES = bin/uncorectl share/man/man1/uncorectl.1 \
 	share/bash-completion/completions/uncorectl
 
 uncorectl: $(UNCORECTL_OBJECTS)
 	@echo '  HOSTLD  $@'
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson -lcsv -lncurses -ltinfo -lm
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(HOST_LIBS) -lcsv -lncurses -ltinfo -lm
 
 build/uncorectl/%.o: % | build/uncorectl/libraries
 	@mkdir -p $(@D)
 	@echo '  HOSTCC  $<'
 	@$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-build/uncorectl/tools/shipped.S.o: tools/metrics.json
-build/uncorectl/tools/main.c.o: dkms.conf
+build/uncorectl/tools/uncorectl/metrics/shipped.S.o: tools/uncorectl/metrics/metrics.json
+build/uncorectl/tools/uncorectl/main.c.o: dkms.conf
 
 build/uncorectl/libraries:
-	@printf '#include <%s>\n' jansson.h csv.h curses.h | $(CC) -E - >/dev/null 2>&1 || \
-		{ echo 'uncorectl needs libjansson-dev, libcsv-dev and libncurses-dev.' >&2; exit 1; }
+	@printf '#include <%s>\n' glib.h jansson.h csv.h curses.h | \
+		$(CC) $(HOST_CFLAGS) -E - >/dev/null 2>&1 || \
+		{ echo 'uncorectl needs libglib2.0-dev, libjansson-dev, libcsv-dev and libncurses-dev.' >&2; exit 1; }
 	@mkdir -p $(@D)
 	@touch $@
 
 -include $(wildcard $(UNCORECTL_OBJECTS:.o=.d))
 
-build/selftests/uncorectl-fuzz: $(addprefix tools/,event.c formula.c lines.c nearest.c row.c \
-	sample.c saved.c shipped.S metrics.json) $(wildcard tools/metric*.c tools/*.h tools/lib/*)
+build/selftests/uncorectl-fuzz: $(wildcard tools/uncorectl/metrics/* tools/lib/*)
 
 .PHONY: install-uncorectl uninstall-uncorectl
 
 install-uncorectl: uncorectl
 	install -D -m 755 uncorectl "$(DESTDIR)$(PREFIX)/$(word 1,$(UNCORECTL_FILES))"
-	install -D -m 644 tools/uncorectl.1 "$(DESTDIR)$(PREFIX)/$(word 2,$(UNCORECTL_FILES))"
-	install -D -m 644 tools/completion.bash "$(DESTDIR)$(PREFIX)/$(word 3,$(UNCORECTL_FILES))"
+	install -D -m 644 tools/uncorectl/uncorectl.1 "$(DESTDIR)$(PREFIX)/$(word 2,$(UNCORECTL_FILES))"
+	install -D -m 644 tools/uncorectl/completion.bash "$(DESTDIR)$(PREFIX)/$(word 3,$(UNCORECTL_FILES))"
 
 uninstall-uncorectl:
 	rm -f $(foreach file,$(UNCORECTL_FILES),"$(DESTDIR)$(PREFIX)/$(file)")

@@ -6,7 +6,7 @@
 
 #include "families.h"
 
-static const struct uncore_unit ibs_nb = {
+static const struct uncore_type_desc ibs_nb = {
 	.name = "ibs_nb",
 	.counters = 1,
 	.formats = {
@@ -21,7 +21,7 @@ static const struct uncore_unit ibs_nb = {
 	UNCORE_DECLARE_PLATFORM(name); \
 	const struct uncore_platform name##_platform = { \
 		.title = text, \
-		.units = { &ibs_nb }, \
+		.types = { &ibs_nb }, \
 	}
 
 IBS_PLATFORM(fam10h, "family 10h or 15h");

@@ -217,7 +217,7 @@ static int __init create_groups(void)
 	}
 	all.section = &all.catalogue->sections[0];
 
-	return uncore_formats_create(&format_group, family->platform->units[0], NULL) ?:
+	return uncore_formats_create(&format_group, family->platform->types[0], NULL) ?:
 	       uncore_events_create(&events_group, &all);
 }
 

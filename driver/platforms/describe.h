@@ -8,7 +8,7 @@
 
 #include "uncore_platform.h"
 
-#define UNIT(symbol)		const struct uncore_unit symbol __initconst
+#define BOX_TYPE(symbol)		const struct uncore_type_desc symbol __initconst
 #define PLATFORM(name)		UNCORE_DECLARE_PLATFORM(name); \
 				const struct uncore_platform name##_platform __initconst
 
@@ -89,7 +89,7 @@
 	CONTROL("ch_mask", BITS(47, 36)), CONTROL("fc_mask", BITS(50, 48))
 
 /* Units that a later family inherits. */
-extern const struct uncore_unit skx_ubox, skx_pcu;
+extern const struct uncore_type_desc skx_ubox, skx_pcu;
 
 #define SKX_IIO_FORMATS \
 	EVENT, UMASK, EDGE, INVERT, THRESHOLD(35), \

@@ -41,7 +41,7 @@
 	.name = "sbox", .json_units = "SBO", .style = STYLE, \
 	.flags = UNCORE_WRITE_TWICE | UNCORE_BIT_BY_BIT, \
 	.boxes = SERIES(0x720, 4, 0xa), MSR_LAYOUT(4, bits, 1, 6), \
-	.census = { UNCORE_CAPID_CLEAR, on_small_die, (ids) + 0xc0, 0x94, BITS(7, 6) }, \
+	.box_count = { UNCORE_CAPID_CLEAR, on_small_die, (ids) + 0xc0, 0x94, BITS(7, 6) }, \
 	.formats = { PLAIN_FORMATS, TID_ENABLE(19) }
 
 #define PCU \
@@ -56,7 +56,7 @@
 	.formats = { PLAIN_FORMATS, HA_FORMATS }, HA_FILTER
 
 #define IMC(ids) \
-	PCI_IMC(STYLE), .flags = UNCORE_WRITE_TWICE, .census = { UNCORE_THOSE_ANSWERING }, \
+	PCI_IMC(STYLE), .flags = UNCORE_WRITE_TWICE, .box_count = { UNCORE_THOSE_ANSWERING }, \
 	.functions = { { (ids) + 0xb0 }, { (ids) + 0xb1 }, { (ids) + 0xb4 }, { (ids) + 0xb5 }, \
 		       { (ids) + 0xd0 }, { (ids) + 0xd1 }, { (ids) + 0xd4 }, { (ids) + 0xd5 } }, \
 	.formats = { PLAIN_FORMATS }
@@ -77,55 +77,55 @@
 	PCI_BOX("r3qpi", 3, 44), .formats = { PLAIN_FORMATS }, \
 	.functions = { { (ids) + 0x36 }, { (ids) + 0x37 }, { (ids) + 0x3e } }
 
-static UNIT(hsx_cbox) = {
+static BOX_TYPE(hsx_cbox) = {
 	CBOXES(18),
-	.errata = { { CODE(0x01), 0x1 }, { CODE(0x09), 0x1 }, { CODE(0x38), 0x3 },
+	.constraints = { { CODE(0x01), 0x1 }, { CODE(0x09), 0x1 }, { CODE(0x38), 0x3 },
 		    { CODE(0x3b), 0x1 }, { CODE(0x3e), 0x1 } },
 };
 
-static UNIT(hsx_ubox) = { UBOX(44) };
-static UNIT(hsx_sbox) = { SBOXES(HSX, 44, 2) };
-static UNIT(hsx_pcu) = { PCU };
-static UNIT(hsx_ha) = { HA(HSX) };
-static UNIT(hsx_imc) = { IMC(HSX) };
-static UNIT(hsx_irp) = { IRP(HSX) };
-static UNIT(hsx_qpi) = { LINKS(HSX) };
+static BOX_TYPE(hsx_ubox) = { UBOX(44) };
+static BOX_TYPE(hsx_sbox) = { SBOXES(HSX, 44, 2) };
+static BOX_TYPE(hsx_pcu) = { PCU };
+static BOX_TYPE(hsx_ha) = { HA(HSX) };
+static BOX_TYPE(hsx_imc) = { IMC(HSX) };
+static BOX_TYPE(hsx_irp) = { IRP(HSX) };
+static BOX_TYPE(hsx_qpi) = { LINKS(HSX) };
 
-static UNIT(hsx_r2pcie) = {
+static BOX_TYPE(hsx_r2pcie) = {
 	R2PCIE(HSX),
-	.errata = { { CODE(0x24), 0x1 }, { CODE(0x27), 0x1 }, { CODE(0x29), 0x3 },
+	.constraints = { { CODE(0x24), 0x1 }, { CODE(0x27), 0x1 }, { CODE(0x29), 0x3 },
 		    { CODE(0x2b), 0x3 }, { CODES(0x34, 2), 0x3 } },
 };
 
-static UNIT(hsx_r3qpi) = {
+static BOX_TYPE(hsx_r3qpi) = {
 	R3QPI(HSX),
-	.errata = { { CODE(0x01), 0x3 }, { CODE(0x12), 0x3 }, { CODES(0x20, 32), 0x3 } },
+	.constraints = { { CODE(0x01), 0x3 }, { CODE(0x12), 0x3 }, { CODES(0x20, 32), 0x3 } },
 };
 
 PLATFORM(hsx) = {
 	.title = "Haswell-EP", .cpus = { { 0x3f } }, .ubox = RING_UBOX(HSX + 0x1e),
-	.units = { &hsx_cbox, &hsx_sbox, &hsx_ha, &hsx_imc, &hsx_irp, &hsx_qpi, &hsx_r2pcie,
+	.types = { &hsx_cbox, &hsx_sbox, &hsx_ha, &hsx_imc, &hsx_irp, &hsx_qpi, &hsx_r2pcie,
 		   &hsx_r3qpi, &hsx_pcu, &hsx_ubox },
 };
 
-static UNIT(bdx_cbox) = { CBOXES(24), .errata = { { CODE(0x3e), 0x1 } } };
-static UNIT(bdx_ubox) = { UBOX(48) };
-static UNIT(bdx_sbox) = { SBOXES(BDX, 48, 0) };
-static UNIT(bdx_pcu) = { PCU, .errata = { { WITH_BIT(7), 0xe } } };
-static UNIT(bdx_ha) = { HA(BDX) };
-static UNIT(bdx_imc) = { IMC(BDX) };
-static UNIT(bdx_irp) = { IRP(BDX) };
-static UNIT(bdx_qpi) = { LINKS(BDX) };
-static UNIT(bdx_r2pcie) = { R2PCIE(BDX) };
-static UNIT(bdx_r3qpi) = { R3QPI(BDX), .errata = { { CODES(0x20, 32), 0x3 } } };
+static BOX_TYPE(bdx_cbox) = { CBOXES(24), .constraints = { { CODE(0x3e), 0x1 } } };
+static BOX_TYPE(bdx_ubox) = { UBOX(48) };
+static BOX_TYPE(bdx_sbox) = { SBOXES(BDX, 48, 0) };
+static BOX_TYPE(bdx_pcu) = { PCU, .constraints = { { WITH_BIT(7), 0xe } } };
+static BOX_TYPE(bdx_ha) = { HA(BDX) };
+static BOX_TYPE(bdx_imc) = { IMC(BDX) };
+static BOX_TYPE(bdx_irp) = { IRP(BDX) };
+static BOX_TYPE(bdx_qpi) = { LINKS(BDX) };
+static BOX_TYPE(bdx_r2pcie) = { R2PCIE(BDX) };
+static BOX_TYPE(bdx_r3qpi) = { R3QPI(BDX), .constraints = { { CODES(0x20, 32), 0x3 } } };
 
 PLATFORM(bdx) = {
 	.title = "Broadwell-EP", .cpus = { { 0x4f } }, .ubox = RING_UBOX(BDX + 0x1e),
-	.units = { &bdx_cbox, &bdx_sbox, &bdx_ha, &bdx_imc, &bdx_irp, &bdx_qpi, &bdx_r2pcie,
+	.types = { &bdx_cbox, &bdx_sbox, &bdx_ha, &bdx_imc, &bdx_irp, &bdx_qpi, &bdx_r2pcie,
 		   &bdx_r3qpi, &bdx_pcu, &bdx_ubox },
 };
 
 PLATFORM(bdxde) = {
 	.title = "Broadwell-DE", .cpus = { { 0x56 } }, .ubox = RING_UBOX(BDX + 0x1e),
-	.units = { &bdx_cbox, &bdx_ha, &bdx_imc, &bdx_irp, &bdx_r2pcie, &bdx_pcu, &bdx_ubox },
+	.types = { &bdx_cbox, &bdx_ha, &bdx_imc, &bdx_irp, &bdx_r2pcie, &bdx_pcu, &bdx_ubox },
 };

@@ -10,7 +10,7 @@
 #define CBOX(first, most, step, control_style, quirks) \
 	.name = "cbox", .json_units = "CBO", .style = control_style, \
 	.flags = UNCORE_WATCHES_COUNTER0 | (quirks), \
-	.boxes = SERIES(first, most, step), .census = { UNCORE_ONE_PER_CORE }
+	.boxes = SERIES(first, most, step), .box_count = { UNCORE_ONE_PER_CORE }
 
 /* Rules go by umask bit, so that a combination of umasks keeps its filters. */
 #define CBOX_RULES(tid, state, node, opcode) \

@@ -16,16 +16,16 @@
 
 #define CBOX_LAYOUT \
 	MSR_LAYOUT(4, 44, 0x0c, 0x12), \
-	.errata = { { CODE(0x01), 0x1 }, { CODE(0x09), 0x3 }, { CODE(0x21), 0x3 }, \
+	.constraints = { { CODE(0x01), 0x1 }, { CODE(0x09), 0x3 }, { CODE(0x21), 0x3 }, \
 		    { CODE(0x23), 0x3 }, { CODE(0x38), 0x3 }, { CODE(0x3b), 0x1 } }
 
-#define R2PCIE_ERRATA	.errata = { { CODE(0x11), 0x3 }, { CODE(0x24), 0x3 } }
-#define R3QPI_ERRATA	.errata = { { CODES(0x20, 32), 0x3 } }
+#define R2PCIE_ERRATA	.constraints = { { CODE(0x11), 0x3 }, { CODE(0x24), 0x3 } }
+#define R3QPI_ERRATA	.constraints = { { CODES(0x20, 32), 0x3 } }
 
-static UNIT(snbep_ubox) = { UBOX, .formats = { LONG_EVENT, UMASK, EDGE, INVERT, THRESHOLD(28) } };
-static UNIT(snbep_pcu) = { PCU(SNB), .formats = { LONG_EVENT, INVERT, PCU_FORMATS } };
+static BOX_TYPE(snbep_ubox) = { UBOX, .formats = { LONG_EVENT, UMASK, EDGE, INVERT, THRESHOLD(28) } };
+static BOX_TYPE(snbep_pcu) = { PCU(SNB), .formats = { LONG_EVENT, INVERT, PCU_FORMATS } };
 
-static UNIT(snbep_cbox) = {
+static BOX_TYPE(snbep_cbox) = {
 	CBOX(0xd04, 8, 0x20, SNB, 0), CBOX_LAYOUT,
 	.formats = {
 		PLAIN_FORMATS, TID_ENABLE(19),
@@ -36,27 +36,27 @@ static UNIT(snbep_cbox) = {
 	.filter_rules = { CBOX_RULES(BITS(4, 0), BITS(22, 18), BITS(17, 10), BITS(31, 23)) },
 };
 
-static UNIT(snbep_ha) = {
+static BOX_TYPE(snbep_ha) = {
 	.name = "ha", .style = SNB, CLASSIC_PCI(4, 48), .functions = { { 0x3c46 } },
 	.formats = { PLAIN_FORMATS, HA_FORMATS }, HA_FILTER,
 };
 
-static UNIT(snbep_imc) = {
+static BOX_TYPE(snbep_imc) = {
 	PCI_IMC(SNB), .functions = { { 0x3cb0 }, { 0x3cb1 }, { 0x3cb4 }, { 0x3cb5 } },
 	.formats = { PLAIN_FORMATS },
 };
 
-static UNIT(snbep_qpi) = {
+static BOX_TYPE(snbep_qpi) = {
 	QPI(SNB), .functions = { { 0x3c41, 0, 0x3c86 }, { 0x3c42, 0, 0x3c96 } },
 	.formats = { QPI_FORMATS, INVERT },
 };
 
-static UNIT(snbep_r2pcie) = {
+static BOX_TYPE(snbep_r2pcie) = {
 	.name = "r2pcie", .style = SNB, CLASSIC_PCI(4, 44), .functions = { { 0x3c43 } },
 	.formats = { PLAIN_FORMATS }, R2PCIE_ERRATA,
 };
 
-static UNIT(snbep_r3qpi) = {
+static BOX_TYPE(snbep_r3qpi) = {
 	.name = "r3qpi", .style = SNB, CLASSIC_PCI(3, 44), .functions = { { 0x3c44 }, { 0x3c45 } },
 	.formats = { PLAIN_FORMATS }, R3QPI_ERRATA,
 };
@@ -64,16 +64,16 @@ static UNIT(snbep_r3qpi) = {
 PLATFORM(snbep) = {
 	.title = "Sandy Bridge-EP", .cpus = { { 0x2d } }, .ubox = RING_UBOX(0x3ce0),
 	.unreachable_units = "IRP",
-	.units = { &snbep_cbox, &snbep_ha, &snbep_imc, &snbep_qpi, &snbep_r2pcie, &snbep_r3qpi,
+	.types = { &snbep_cbox, &snbep_ha, &snbep_imc, &snbep_qpi, &snbep_r2pcie, &snbep_r3qpi,
 		   &snbep_pcu, &snbep_ubox },
 };
 
 #define IVT_FORMATS	EVENT, UMASK, EDGE, THRESHOLD(31)
 
-static UNIT(ivt_ubox) = { UBOX, .formats = { EVENT, UMASK, EDGE, THRESHOLD(28) } };
-static UNIT(ivt_pcu) = { PCU(IVT), .formats = { LONG_EVENT, PCU_FORMATS } };
+static BOX_TYPE(ivt_ubox) = { UBOX, .formats = { EVENT, UMASK, EDGE, THRESHOLD(28) } };
+static BOX_TYPE(ivt_pcu) = { PCU(IVT), .formats = { LONG_EVENT, PCU_FORMATS } };
 
-static UNIT(ivt_cbox) = {
+static BOX_TYPE(ivt_cbox) = {
 	CBOX(0xd04, 15, 0x20, IVT, 0), CBOX_LAYOUT,
 	.formats = {
 		IVT_FORMATS, TID_ENABLE(19), CBOX_UPPER_FORMATS, FILTER("filter_tid", BITS(4, 0)),
@@ -86,19 +86,19 @@ static UNIT(ivt_cbox) = {
 	},
 };
 
-static UNIT(ivt_ha) = {
+static BOX_TYPE(ivt_ha) = {
 	.name = "ha", .style = IVT, CLASSIC_PCI(4, 48), .functions = { { 0x0e30 }, { 0x0e38 } },
 	.formats = { IVT_FORMATS, HA_FORMATS }, HA_FILTER,
 };
 
-static UNIT(ivt_imc) = {
+static BOX_TYPE(ivt_imc) = {
 	PCI_IMC(IVT), .formats = { IVT_FORMATS },
 	.functions = { { 0x0eb4 }, { 0x0eb5 }, { 0x0eb0 }, { 0x0eb1 },
 		       { 0x0ef4 }, { 0x0ef5 }, { 0x0ef0 }, { 0x0ef1 } },
 };
 
 /* Sources give 44 or 48 bits, and the lesser is right for either. For 44, it counts fast. */
-static UNIT(ivt_irp) = {
+static BOX_TYPE(ivt_irp) = {
 	.name = "irp", .style = IVT, .finder = UNCORE_IN_PCI, .functions = { { 0x0e39 } },
 	.counters = 4, .width = 44, .rate_shift = 10,
 	.box_control = 0xf4, .control = 0xd8, .control_step = 4,
@@ -106,18 +106,18 @@ static UNIT(ivt_irp) = {
 	.formats = { IVT_FORMATS }, .filter_rules = { CANNOT_COUNT(WITH_UMASK(0x15, 0x08)) },
 };
 
-static UNIT(ivt_qpi) = {
+static BOX_TYPE(ivt_qpi) = {
 	QPI(IVT),
 	.functions = { { 0x0e32, 0, 0x0e86 }, { 0x0e33, 0, 0x0e96 }, { 0x0e3a, 0, 0x0e46 } },
 	.formats = { QPI_FORMATS },
 };
 
-static UNIT(ivt_r2pcie) = {
+static BOX_TYPE(ivt_r2pcie) = {
 	.name = "r2pcie", .style = IVT, CLASSIC_PCI(4, 44), .functions = { { 0x0e34 } },
 	.formats = { IVT_FORMATS }, R2PCIE_ERRATA,
 };
 
-static UNIT(ivt_r3qpi) = {
+static BOX_TYPE(ivt_r3qpi) = {
 	.name = "r3qpi", .style = IVT, CLASSIC_PCI(3, 44),
 	.functions = { { 0x0e36 }, { 0x0e37 }, { 0x0e3e } }, .formats = { IVT_FORMATS },
 	R3QPI_ERRATA,
@@ -125,6 +125,6 @@ static UNIT(ivt_r3qpi) = {
 
 PLATFORM(ivt) = {
 	.title = "Ivy Bridge-EP", .cpus = { { 0x3e } }, .ubox = RING_UBOX(0x0e1e),
-	.units = { &ivt_cbox, &ivt_ha, &ivt_imc, &ivt_irp, &ivt_qpi, &ivt_r2pcie, &ivt_r3qpi,
+	.types = { &ivt_cbox, &ivt_ha, &ivt_imc, &ivt_irp, &ivt_qpi, &ivt_r2pcie, &ivt_r3qpi,
 		   &ivt_pcu, &ivt_ubox },
 };

@@ -24,10 +24,10 @@
 	DEFAULTS(CODE(code), ALL_OPCODES | BITS(60, 41), ALL_OPCODES), \
 	USES(CODE(code), BITS(63, 62))
 
-static UNIT(skx_cha) = {
+static BOX_TYPE(skx_cha) = {
 	.name = "cha", .style = STYLE, .flags = UNCORE_WATCHES_COUNTER0,
 	.boxes = SERIES(0xe00, 28, 0x10), MSR_LAYOUT(4, 48, 1, 8),
-	.census = { UNCORE_CAPID_BITS, 0, 0x2083, 0x9c, BITS(27, 0) },
+	.box_count = { UNCORE_CAPID_BITS, 0, 0x2083, 0x9c, BITS(27, 0) },
 	.formats = {
 		PLAIN_FORMATS, TID_ENABLE(19),
 		FILTER("filter_tid", TID), FILTER("filter_link", LINK),
@@ -46,45 +46,45 @@ static UNIT(skx_cha) = {
 	},
 };
 
-UNIT(skx_ubox) = { UBOX_AT_0X700(48), .formats = { EVENT, UMASK, EDGE, INVERT, THRESHOLD(28) } };
+BOX_TYPE(skx_ubox) = { UBOX_AT_0X700(48), .formats = { EVENT, UMASK, EDGE, INVERT, THRESHOLD(28) } };
 
-UNIT(skx_pcu) = {
+BOX_TYPE(skx_pcu) = {
 	.name = "pcu", .style = STYLE, .boxes = SERIES(0x710, 1, 0), MSR_LAYOUT(4, 48, 1, 7),
 	.formats = { SKX_PCU_FORMATS }, BAND_FILTER(5),
 };
 
-static UNIT(skx_iio) = {
+static BOX_TYPE(skx_iio) = {
 	.name = "iio", .style = STYLE, .boxes = SERIES(0xa40, 6, 0x20), MSR_LAYOUT(4, 48, 8, 1),
 	.formats = { SKX_IIO_FORMATS }, .map = UNCORE_MAP_BUS_MSR,
-	.errata = { { CODE(0x88), 0xc }, { CODE(0x95), 0xc }, { CODE(0xc5), 0xc },
+	.constraints = { { CODE(0x88), 0xc }, { CODE(0x95), 0xc }, { CODE(0xc5), 0xc },
 		    { CODES(0xd4, 2), 0xc } },
 };
 
-static UNIT(skx_iio_free_running) = {
+static BOX_TYPE(skx_iio_free_running) = {
 	FREE_RUNNING("iio_free_running", 36), .finder = UNCORE_IN_MSRS,
 	.banks = { { SERIES(0xa45, 6, 0x20), 1 }, { SERIES(0xb00, 6, 0x10), 8, 1 },
 		   { SERIES(0xb08, 6, 0x10), 8, 1 } },
 };
 
-static UNIT(skx_irp) = {
+static BOX_TYPE(skx_irp) = {
 	.name = "irp", .style = STYLE, .boxes = SERIES(0xa58, 6, 0x20), MSR_LAYOUT(2, 48, 3, 1),
 	.formats = { PLAIN_FORMATS },
 };
 
-static UNIT(skx_imc) = {
+static BOX_TYPE(skx_imc) = {
 	PCI_IMC(STYLE), .formats = { PLAIN_FORMATS },
 	.functions = { { 0x2042, DEVFN(10, 2) }, { 0x2046, DEVFN(10, 6) }, { 0x204a, DEVFN(11, 2) },
 		       { 0x2042, DEVFN(12, 2) }, { 0x2046, DEVFN(12, 6) },
 		       { 0x204a, DEVFN(13, 2) } },
 };
 
-static UNIT(skx_m2m) = {
+static BOX_TYPE(skx_m2m) = {
 	.name = "m2m", .style = STYLE, PCI_LAYOUT(4, 48, 0x258, 0x228, 8, 0x200),
 	.functions = { { 0x2066, DEVFN(8, 0) }, { 0x2066, DEVFN(9, 0) } },
 	.formats = { PLAIN_FORMATS },
 };
 
-static UNIT(skx_upi) = {
+static BOX_TYPE(skx_upi) = {
 	.name = "upi", .json_units = "UPI LL", .style = STYLE,
 	PCI_LAYOUT(4, 48, 0x378, 0x350, 8, 0x318),
 	.functions = { { 0x2058, DEVFN(14, 0) }, { 0x2058, DEVFN(15, 0) },
@@ -92,14 +92,14 @@ static UNIT(skx_upi) = {
 	.formats = { LONG_FORMATS(BITS(43, 32) | BITS(55, 45)) }, .map = UNCORE_MAP_LINK,
 };
 
-static UNIT(skx_m2pcie) = {
+static BOX_TYPE(skx_m2pcie) = {
 	.name = "m2pcie", .style = STYLE, CLASSIC_PCI(4, 48), .formats = { PLAIN_FORMATS },
 	.functions = { { 0x2088, DEVFN(21, 1) }, { 0x2088, DEVFN(22, 1) },
 		       { 0x2088, DEVFN(23, 1) }, { 0x2088, DEVFN(21, 5) } },
-	.errata = { { CODE(0x23), 0x3 } },
+	.constraints = { { CODE(0x23), 0x3 } },
 };
 
-static UNIT(skx_m3upi) = {
+static BOX_TYPE(skx_m3upi) = {
 	.name = "m3upi", .style = STYLE, CLASSIC_PCI(3, 48), .formats = { PLAIN_FORMATS },
 	.functions = { { 0x204d, DEVFN(18, 1) }, { 0x204e, DEVFN(18, 2) },
 		       { 0x204d, DEVFN(18, 5) } },
@@ -107,7 +107,7 @@ static UNIT(skx_m3upi) = {
 
 #define SKYLAKE \
 	.ubox = { 0x2014, 0xc0, 0xd4, .on_first_bus = true }, \
-	.units = { &skx_cha, &skx_iio, &skx_iio_free_running, &skx_irp, &skx_imc, &skx_m2m, \
+	.types = { &skx_cha, &skx_iio, &skx_iio_free_running, &skx_irp, &skx_imc, &skx_m2m, \
 		   &skx_upi, &skx_m2pcie, &skx_m3upi, &skx_pcu, &skx_ubox }
 
 PLATFORM(skx) = { .title = "Skylake-SP", .cpus = { { 0x55, 0, 5 } }, SKYLAKE };

@@ -7,7 +7,7 @@
 #define MATCH		BITS(63, 61)
 #define STATES		BITS(3, 0)
 
-static UNIT(wsm_uncore) = {
+static BOX_TYPE(wsm_uncore) = {
 	.json_units = "UNCORE", .style = UNCORE_STYLE_WESTMERE,
 	.boxes = SERIES(0x391, 1, 0), MSR_LAYOUT(8, 48, 0x3c0 - 0x391, 0x3b0 - 0x391),
 	.fixed_control = 0x395 - 0x391, .fixed_value = 0x394 - 0x391,
@@ -29,5 +29,5 @@ static UNIT(wsm_uncore) = {
 
 PLATFORM(wsm) = {
 	.title = "Westmere-EP", .cpus = { { 0x2c } },
-	.units = { &wsm_uncore },
+	.types = { &wsm_uncore },
 };

@@ -20,7 +20,7 @@
 
 struct decoded {
 	const struct uncore_named_event *event;
-	const struct uncore_unit *unit;
+	const struct uncore_type_desc *unit;
 	const char *name;
 	u64 words[UNCORE_WORDS];
 	bool valid;
@@ -95,7 +95,7 @@ static void decode(struct decoded *event)
 static u32 raw_counters(int index, u64 config)
 {
 	const struct uncore_section *section = &catalogue->sections[index];
-	const struct uncore_unit *unit = catalogue->platform->units[index];
+	const struct uncore_type_desc *unit = catalogue->platform->types[index];
 	const struct uncore_constraint *row = catalogue->constraints + section->first_constraint;
 	int dedicated = uncore_dedicated_counter(unit, config);
 
@@ -127,16 +127,16 @@ static void check_tables(void)
 {
 	u32 next = 0;
 
-	for (int i = 0; i < UNCORE_MAX_UNITS && catalogue->platform->units[i]; i++) {
+	for (int i = 0; i < UNCORE_MAX_TYPES && catalogue->platform->types[i]; i++) {
 		const struct uncore_section *section = &catalogue->sections[i];
 
 		if (section->first_event != next)
-			fault(catalogue->platform->units[i]->name, "the section is misplaced");
+			fault(catalogue->platform->types[i]->name, "the section is misplaced");
 		for (u32 j = 0; j < section->nr_events; j++, next++) {
 			struct decoded *event = &events[next];
 
 			event->event = &catalogue->events[next];
-			event->unit = catalogue->platform->units[i];
+			event->unit = catalogue->platform->types[i];
 			event->name = catalogue->strings + event->event->name;
 			decode(event);
 			check_event(i, event);
@@ -212,7 +212,7 @@ static u32 intel_counters(json_t *entry, const struct decoded *event)
 	for (const char *c = text(entry, "Counter"); *c; c++)
 		if (isdigit(*c))
 			counters |= BIT(*c - '0');
-	uncore_for_each(erratum, event->unit->errata, mask)
+	uncore_for_each(erratum, event->unit->constraints, mask)
 		if ((event->words[UNCORE_CONFIG] & erratum->mask) == erratum->config)
 			counters &= erratum->counters;
 	return counters;
@@ -247,7 +247,7 @@ static void check_filter(json_t *entry, const struct decoded *event)
 	fault(event->name, "depends on %s, but no rule of its unit says so", filter);
 }
 
-static bool in_unit(json_t *entry, const struct uncore_unit *unit)
+static bool in_unit(json_t *entry, const struct uncore_type_desc *unit)
 {
 	return !strcasecmp(text(entry, "Unit"), unit->name) ||
 	       !strcasecmp(text(entry, "Unit"), unit->json_units);
@@ -362,14 +362,14 @@ static void check_westmere(const char *path)
 
 static void print_codes(void)
 {
-	for (int i = 0; i < UNCORE_MAX_UNITS && catalogue->platform->units[i]; i++) {
+	for (int i = 0; i < UNCORE_MAX_TYPES && catalogue->platform->types[i]; i++) {
 		for (u64 code = 0; code < UNCORE_FIXED_CODE; code++) {
 			u32 counters = 0;
 
 			for (u64 umask = 0; umask <= 0xff; umask++)
 				counters |= raw_counters(i, code | umask << 8);
 			printf("%s %s %llu %u\n", catalogue->name,
-			       catalogue->platform->units[i]->name, code, counters);
+			       catalogue->platform->types[i]->name, code, counters);
 		}
 	}
 }

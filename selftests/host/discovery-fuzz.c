@@ -7,20 +7,20 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "../../driver/discovery.h"
+#include "../../driver/lib/discovery.h"
 
 extern const struct uncore_platform spr_platform, gnr_platform;
 
-static const struct uncore_unit *unit_for(const struct uncore_platform *platform, u16 type)
+static const struct uncore_type_desc *unit_for(const struct uncore_platform *platform, u16 type)
 {
-	for (int i = 0; i < UNCORE_MAX_UNITS && platform->units[i]; i++)
-		if (platform->units[i]->finder == UNCORE_IN_TABLE &&
-		    platform->units[i]->table_type == type)
-			return platform->units[i];
-	return &uncore_unknown_unit;
+	for (int i = 0; i < UNCORE_MAX_TYPES && platform->types[i]; i++)
+		if (platform->types[i]->finder == UNCORE_IN_TABLE &&
+		    platform->types[i]->table_type == type)
+			return platform->types[i];
+	return &uncore_unknown_type;
 }
 
-static void check_register(const struct uncore_table_unit *entry, unsigned int offset,
+static void check_register(const struct uncore_table_entry *entry, unsigned int offset,
 			   unsigned int size)
 {
 	unsigned __int128 first = (unsigned __int128)entry->address + offset, end = first + size;
@@ -35,7 +35,7 @@ static void check_register(const struct uncore_table_unit *entry, unsigned int o
 		       first % 4 == 0);
 }
 
-static void check_entry(const struct uncore_unit *unit, const struct uncore_table_unit *entry)
+static void check_entry(const struct uncore_type_desc *unit, const struct uncore_table_entry *entry)
 {
 	bool msr = entry->space == UNCORE_SPACE_MSR;
 
@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *table, size_t size)
 {
 	const struct uncore_platform *platform = size & 1 ? &spr_platform : &gnr_platform;
 	struct uncore_table_header header;
-	struct uncore_table_unit entry;
+	struct uncore_table_entry entry;
 	u64 words[UNCORE_ENTRY_WORDS];
 
 	if (size < sizeof(words))

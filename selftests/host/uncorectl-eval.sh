@@ -326,7 +326,7 @@ for folder in "$TOP"/sysfs-events/catalogue*/*/; do
 	uncorectl list -p "$(basename "$folder")" --json metrics | jq -r '.name + .formula'
 done | sort -u >used
 check_equal 'every shipped definition serves some platform' '' \
-	"$(jq -r '.[] | .MetricName + .MetricExpr' "$TOP/tools/metrics.json" | sort | comm -23 - used)"
+	"$(jq -r '.[] | .MetricName + .MetricExpr' "$TOP/tools/uncorectl/metrics/metrics.json" | sort | comm -23 - used)"
 
 seconds() {
 	awk -v n="$1" 'BEGIN { for (t = 1; t <= n; t++) for (s = 0; s < 2; s++)

@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
-#include "../../tools/metric.h"
-#include "../../tools/saved.h"
+#include "metrics/metric.h"
+#include "metrics/saved.h"
 
 static void evaluate(const struct metric *metric)
 {

@@ -154,7 +154,7 @@ unpack() {
 }
 
 need_compiler() {
-	need_packages "$1" build make gcc libc6-dev libjansson-dev libelf-dev kmod \
+	need_packages "$1" build make gcc libc6-dev libglib2.0-dev libjansson-dev libelf-dev kmod \
 		xz-utils pkg-config
 }
 

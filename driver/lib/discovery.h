@@ -21,7 +21,7 @@ struct uncore_table_header {
 	u32 global_control;		/* an MSR, or 0 */
 };
 
-struct uncore_table_unit {
+struct uncore_table_entry {
 	u16 type;
 	u16 id;
 	const char *flaw;		/* if set, nothing below may be used */
@@ -37,8 +37,8 @@ struct uncore_table_unit {
 
 bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
 			 struct uncore_table_header *header);
-bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_table_unit *entry);
-void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_unit *unit,
-			 struct uncore_table_unit *entry);
+bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_table_entry *entry);
+void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_type_desc *unit,
+			 struct uncore_table_entry *entry);
 
 #endif

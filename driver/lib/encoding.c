@@ -6,7 +6,7 @@
 
 #define refuse(reason, ...)	(snprintf(reason, UNCORE_REASON_SIZE, __VA_ARGS__), false)
 
-void uncore_rules_init(struct uncore_rules *rules, const struct uncore_unit *unit,
+void uncore_rules_init(struct uncore_rules *rules, const struct uncore_type_desc *unit,
 		       const struct uncore_constraint *constraints, unsigned int nr_constraints)
 {
 	const struct uncore_format *format;
@@ -16,7 +16,7 @@ void uncore_rules_init(struct uncore_rules *rules, const struct uncore_unit *uni
 		rules->format_bits[format->word] |= format->mask;
 }
 
-const char *uncore_term_name(const struct uncore_unit *unit, enum uncore_word word, u64 bits)
+const char *uncore_term_name(const struct uncore_type_desc *unit, enum uncore_word word, u64 bits)
 {
 	const struct uncore_format *format;
 
@@ -37,7 +37,7 @@ static u32 allowed_counters(const struct uncore_rules *rules, u64 control)
 }
 
 /* A field that the event does not use is dropped: PCM gives a box's filter to all its events. */
-static bool claim_filters(const struct uncore_unit *unit, const u64 *config,
+static bool claim_filters(const struct uncore_type_desc *unit, const u64 *config,
 			  struct uncore_request *request, char *reason)
 {
 	const struct uncore_filter_rule *rule;
@@ -67,7 +67,7 @@ static bool claim_filters(const struct uncore_unit *unit, const u64 *config,
 bool uncore_encode(const struct uncore_rules *rules, const u64 config[UNCORE_WORDS],
 		   struct uncore_encoding *encoding, char reason[UNCORE_REASON_SIZE])
 {
-	const struct uncore_unit *unit = rules->unit;
+	const struct uncore_type_desc *unit = rules->unit;
 	u64 control = config[UNCORE_CONFIG] &
 		      ~(UNCORE_CONTROL_RESET | UNCORE_CONTROL_OVERFLOW | UNCORE_CONTROL_ENABLE);
 	u64 event2 = unit->flags & UNCORE_PAIRS_EVENTS ? config[UNCORE_CONFIG2] & UNCORE_EVENT2 : 0;

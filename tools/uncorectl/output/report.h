@@ -2,7 +2,7 @@
 #ifndef UNCORECTL_REPORT_H
 #define UNCORECTL_REPORT_H
 
-#include "metric.h"
+#include "metrics/metric.h"
 
 enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
 

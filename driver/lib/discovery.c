@@ -54,16 +54,16 @@ bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
 }
 
 /* False for an entry that describes no box; tables have many. */
-bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_table_unit *entry)
+bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_table_entry *entry)
 {
-	*entry = (struct uncore_table_unit){
+	*entry = (struct uncore_table_entry){
 		.type = field(words[2], 15, 0),
 		.id = field(words[2], 31, 16),
 	};
 	return !is_vacant(words);
 }
 
-static const char *check_address(struct uncore_table_unit *entry)
+static const char *check_address(struct uncore_table_entry *entry)
 {
 	u64 address = entry->address;
 
@@ -94,7 +94,7 @@ static const char *check_address(struct uncore_table_unit *entry)
 	return NULL;
 }
 
-static const char *check_layout(const struct uncore_unit *unit, struct uncore_table_unit *entry)
+static const char *check_layout(const struct uncore_type_desc *unit, struct uncore_table_entry *entry)
 {
 	unsigned int controls_end = entry->control + entry->counters * entry->control_step;
 	unsigned int values_end = entry->value + entry->counters * entry->value_step;
@@ -123,8 +123,8 @@ static const char *check_layout(const struct uncore_unit *unit, struct uncore_ta
 	return check_address(entry);
 }
 
-void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_unit *unit,
-			 struct uncore_table_unit *entry)
+void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_type_desc *unit,
+			 struct uncore_table_entry *entry)
 {
 	entry->counters = field(words[0], 7, 0);
 	entry->control = field(words[0], 15, 8);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* uncorectl status: the findings, for people to read. */
 #include "commands.h"
-#include "pmu.h"
-#include "status.h"
+#include "live/pmu.h"
+#include "live/status.h"
 
 #define LABEL_WIDTH	14
 #define PAGE_WIDTH	100

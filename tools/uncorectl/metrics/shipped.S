@@ -3,7 +3,7 @@
 	.section .rodata
 	.globl shipped_metrics
 shipped_metrics:
-	.incbin "tools/metrics.json"
+	.incbin "tools/uncorectl/metrics/metrics.json"
 	.byte 0
 
 	.section .note.GNU-stack, "", %progbits

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <getopt.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 
 static const char usage[] =
 "Usage: uncorectl status [--json]\n"

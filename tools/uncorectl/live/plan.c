@@ -4,7 +4,7 @@
  * cover the same time even when groups take turns. The fit is worked out with
  * the driver's own code: trial opens would fill its list of refusals.
  */
-#include "../driver/schedule.h"
+#include "../driver/lib/schedule.h"
 #include "counting.h"
 
 static int find_member(const struct group *group, const struct counter *counter)
@@ -20,7 +20,7 @@ static bool fits(const struct group *group)
 {
 	const struct uncore_request *requests[2 * GROUP_LIMIT];
 	struct uncore_claim claims[2 * GROUP_LIMIT];
-	const struct uncore_unit *unit = group->members[0].pmu->unit;
+	const struct uncore_type_desc *unit = group->members[0].pmu->unit;
 	size_t nr = 0;
 
 	for (size_t m = 0; m < group->nr_members; m++) {

@@ -53,7 +53,7 @@ struct metrics {
 	for (size_t nth_ = 0; nth_ < (metric)->formula.nr_symbols && \
 	     ((operand) = &(metric)->operands[nth_]); nth_++)
 
-/* tools/metrics.json, in shipped.S. */
+/* tools/uncorectl/metrics/metrics.json, in shipped.S. */
 extern const char shipped_metrics[];
 
 /* metric.c, for the readers of each kind of file. metric_add() copies the texts of @draft. */

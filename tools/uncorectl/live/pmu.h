@@ -2,10 +2,10 @@
 #ifndef UNCORECTL_PMU_H
 #define UNCORECTL_PMU_H
 
-#include "../driver/encoding.h"
+#include "../driver/lib/encoding.h"
 #include "lib/terms.h"
 #include "machine.h"
-#include "metric.h"
+#include "metrics/metric.h"
 
 /* A sum PMU, or one of another driver. Box PMUs are reached through their sums. */
 struct pmu {
@@ -16,7 +16,7 @@ struct pmu {
 	struct formats *formats;	/* read when first needed */
 	/* For the rules of its counters and filters; NULL where they are not known. */
 	const struct uncore_catalogue *catalogue;
-	const struct uncore_unit *unit;
+	const struct uncore_type_desc *unit;
 	const struct uncore_section *section;
 };
 

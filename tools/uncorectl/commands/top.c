@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "counting.h"
+#include "live/counting.h"
 
 #define LABEL_WIDTH	20
 #define VALUE_WIDTH	14

@@ -18,7 +18,7 @@ static const struct uncore_catalogue *const catalogue_lists[] = {
 	for (size_t list_ = 0; list_ < ARRAY_SIZE(catalogue_lists); list_++) \
 		for (catalogue = catalogue_lists[list_]; catalogue->platform; catalogue++)
 
-static void name_pmu(const struct uncore_unit *unit, char name[64])
+static void name_pmu(const struct uncore_type_desc *unit, char name[64])
 {
 	if (!strcmp(unit->name, IBS_PMU))
 		snprintf(name, 64, "%s", unit->name);
@@ -45,12 +45,12 @@ static void add_pmu(struct pmus *pmus, const char *name, bool live)
 	pmu->sum = starts_with(name, "uncore_sum");
 	pmus->has_ours |= pmu_is_ours(pmu);
 
-	for (int i = 0; catalogue && i < UNCORE_MAX_UNITS && catalogue->platform->units[i]; i++) {
-		name_pmu(catalogue->platform->units[i], known);
+	for (int i = 0; catalogue && i < UNCORE_MAX_TYPES && catalogue->platform->types[i]; i++) {
+		name_pmu(catalogue->platform->types[i], known);
 		if (strcmp(name, known))
 			continue;
 		pmu->catalogue = catalogue;
-		pmu->unit = catalogue->platform->units[i];
+		pmu->unit = catalogue->platform->types[i];
 		pmu->section = &catalogue->sections[i];
 	}
 }
@@ -127,8 +127,8 @@ void pmus_of_platform(struct pmus *pmus, const char *name)
 	if (!pmus->catalogue)
 		errx(EXIT_USAGE, "no platform is called %s%s\nPlatforms: %s", name,
 		     nearest_hint(&nearest), platform_names());
-	for (int i = 0; i < UNCORE_MAX_UNITS && pmus->catalogue->platform->units[i]; i++) {
-		name_pmu(pmus->catalogue->platform->units[i], pmu);
+	for (int i = 0; i < UNCORE_MAX_TYPES && pmus->catalogue->platform->types[i]; i++) {
+		name_pmu(pmus->catalogue->platform->types[i], pmu);
 		add_pmu(pmus, pmu, false);
 	}
 }

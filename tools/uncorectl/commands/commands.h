@@ -2,7 +2,7 @@
 #ifndef UNCORECTL_COMMANDS_H
 #define UNCORECTL_COMMANDS_H
 
-#include "report.h"
+#include "output/report.h"
 
 struct options {
 	struct metrics metrics;		/* those of --formulas, then the shipped ones */

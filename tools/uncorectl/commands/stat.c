@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "counting.h"
+#include "live/counting.h"
 
 struct run {
 	sigset_t signals;

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "commands.h"
-#include "pmu.h"
-#include "saved.h"
+#include "live/pmu.h"
+#include "metrics/saved.h"
 
 #define CELL_LIMIT	262144
 #define SCOPE_LIMIT	4096

@@ -27,15 +27,15 @@ struct uncore_encoding {
 
 /* What the events of a unit are checked against. */
 struct uncore_rules {
-	const struct uncore_unit *unit;
+	const struct uncore_type_desc *unit;
 	const struct uncore_constraint *constraints;
 	unsigned int nr_constraints;
 	u64 format_bits[UNCORE_WORDS];
 };
 
-void uncore_rules_init(struct uncore_rules *rules, const struct uncore_unit *unit,
+void uncore_rules_init(struct uncore_rules *rules, const struct uncore_type_desc *unit,
 		       const struct uncore_constraint *constraints, unsigned int nr_constraints);
-const char *uncore_term_name(const struct uncore_unit *unit, enum uncore_word word, u64 bits);
+const char *uncore_term_name(const struct uncore_type_desc *unit, enum uncore_word word, u64 bits);
 bool uncore_encode(const struct uncore_rules *rules, const u64 config[UNCORE_WORDS],
 		   struct uncore_encoding *encoding, char reason[UNCORE_REASON_SIZE]);
 

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "commands.h"
-#include "pmu.h"
+#include "live/pmu.h"
 
 struct listing {
 	const char *pattern;
@@ -124,7 +124,7 @@ static bool list_metrics(struct listing *listing, const struct metrics *metrics,
 
 static json_t *describe_counters(const struct counter *counter)
 {
-	const struct uncore_unit *unit = counter->pmu->unit;
+	const struct uncore_type_desc *unit = counter->pmu->unit;
 	const struct uncore_request *request = counter->encoding.requests;
 	int dedicated = uncore_dedicated_counter(unit, request->control);
 	json_t *counters = json_array();

@@ -11,7 +11,7 @@ SAFE_TESTS = counters filters sums
 
 # The harness comes with the kernel's source, and not with its headers.
 LINUX_SOURCE := $(lastword $(shell ls -v /usr/src/linux-source-*.tar.* 2>/dev/null))
-HARNESS_TESTS := $(if $(KSELFTEST)$(LINUX_SOURCE),$(wildcard $(SAFE_TESTS:%=selftests/guest/%.c)))
+HARNESS_TESTS := $(if $(KSELFTEST)$(LINUX_SOURCE),$(wildcard $(SAFE_TESTS:%=selftests/guest/*/%.c)))
 KSELFTEST ?= $(SELFTEST_BUILD)/harness
 
 SELFTEST_PROGRAMS = $(patsubst selftests/%.c,$(SELFTEST_BUILD)/%,selftests/deploy/dram.c \

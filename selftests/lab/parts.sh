@@ -214,17 +214,22 @@ need_uncorectl() {
 
 build_programs() {
 	local dir=$CACHE/$CHECKOUT/programs file
-	mkdir -p "$dir.build"
-	in_root "$TOOLS" make -s -j"$(nproc)" -C "/cache/$CHECKOUT/programs.build" \
+	mkdir -p "$dir.objects"
+	in_root "$TOOLS" make -s -j"$(nproc)" -C "/cache/$CHECKOUT/programs.objects" \
 		-f /src/selftests/lab/programs.mk KSELFTEST=/cache/source/6.12/tools/testing/selftests
 	fresh_folder "$dir/bin"
-	for file in "$TOP"/selftests/guest/*.c; do
-		cp "$dir.build/$(basename "$file" .c)" "$dir/bin"
+	for file in "$TOP"/selftests/guest/*/*.{c,sh}; do
+		case ${file#"$TOP"/selftests/guest/} in
+		lib/*.c) continue ;;
+		*.c) file=$dir.objects/${file#"$TOP"/selftests/guest/} file=${file%.c} ;;
+		esac
+		[ ! -e "$dir/bin/${file##*/}" ] || die "two of the guest's commands are ${file##*/}"
+		install -t "$dir/bin" "$file"
 	done
-	find "$TOP/selftests/guest" -maxdepth 1 -name '*.sh' -exec install -t "$dir/bin" {} +
+	file=$(find "$TOP/selftests/guest" -maxdepth 1 \( -name '*.c' -o -name '*.sh' \))
+	[ ! "$file" ] || die "$file belongs in a directory below selftests/guest"
 	install -t "$dir/bin" "$TOP/selftests/tap.sh" "$LAB/lab-driver"
 	mkdir -p "$dir/selftests" "$dir/lab"
-	ln -s /bin "$dir/selftests/guest"
 	ln -s /bin/tap.sh "$dir/selftests"
 	ln -s /bin/tap.sh "$dir/lab"
 	install "$LAB/init" "$dir/init"

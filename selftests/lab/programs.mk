@@ -1,21 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Every selftests/guest/*.c as a static program, in the current folder.
+# Builds each selftests/guest/*/*.c outside lib/ as a static program, below the current directory.
 
 GUEST := /src/selftests/guest
 CFLAGS := -O2 -Wall -D_GNU_SOURCE -MMD -MP -pthread -I$(GUEST)/lib -isystem $(KSELFTEST)
-PROGRAMS := $(patsubst $(GUEST)/%.c,%,$(wildcard $(GUEST)/*.c))
-LIBRARY := $(patsubst $(GUEST)/lib/%.c,lib-%.o,$(wildcard $(GUEST)/lib/*.c))
+SOURCES := $(patsubst $(GUEST)/%,%,$(wildcard $(GUEST)/*/*.c))
+PROGRAMS := $(basename $(filter-out lib/%,$(SOURCES)))
+LIBRARY := $(patsubst %.c,%.o,$(filter lib/%,$(SOURCES)))
 
 all: $(PROGRAMS)
 
 $(PROGRAMS): %: %.o $(LIBRARY)
 	$(CC) -static -s -pthread -o $@ $^ -lm
 
-%.o: $(GUEST)/%.c
+$(SOURCES:.c=.o): %.o: $(GUEST)/%.c
+	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -c -o $@ $<
 
-lib-%.o: $(GUEST)/lib/%.c
-	$(CC) $(CFLAGS) -c -o $@ $<
-
--include $(wildcard *.d)
+-include $(wildcard $(SOURCES:.c=.d))

@@ -3,7 +3,7 @@
 #
 # Wrong discovery tables, and the faults that were reported of single parts.
 # A scenario that names no machine is for grr with two sockets.
-# shellcheck source=selftests/guest/faults.sh
+# shellcheck source=selftests/guest/lib/faults.sh
 . faults.sh
 
 CHAS=uncore_sum_cha/event=0x70/

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Where the module must not load, and generic=1. Boot with --driver none.
-# shellcheck source=selftests/guest/faults.sh
+# shellcheck source=selftests/guest/lib/faults.sh
 . faults.sh
 
 # stays_out NAME LINE MODULE: loading fails with that line and no other.

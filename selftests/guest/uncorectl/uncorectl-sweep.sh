@@ -4,7 +4,7 @@
 # uncorectl-sweep.sh [FILE COUNT]...
 # The shipped metrics, against stock perf's counts of their events put through eval. Then the
 # COUNT uncore metrics of each of Intel's files, against perf stat -M where perf has them.
-# shellcheck source=selftests/guest/uncorectl-lib.sh
+# shellcheck source=selftests/guest/lib/uncorectl-lib.sh
 . uncorectl-lib.sh
 
 # Groups take turns, which costs a little precision. Any two rates differ by more.

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # stat and top on snbep. The traffic is given in raw codes, and the values are worked out by hand.
-# shellcheck source=selftests/guest/uncorectl-lib.sh
+# shellcheck source=selftests/guest/lib/uncorectl-lib.sh
 . uncorectl-lib.sh
 
 # A second's traffic for each of a socket's 4 channels, 8 CBoxes and 2 links.

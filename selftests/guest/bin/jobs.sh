@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The guest's part of selftests/jobs.
-# shellcheck source=selftests/guest/uncorectl-lib.sh
+# shellcheck source=selftests/guest/lib/uncorectl-lib.sh
 . uncorectl-lib.sh
 
 case $LAB_MACHINE in

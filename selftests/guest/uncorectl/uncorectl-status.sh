@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # status on snbep, through one trouble after another.
-# shellcheck source=selftests/guest/uncorectl-lib.sh
+# shellcheck source=selftests/guest/lib/uncorectl-lib.sh
 . uncorectl-lib.sh
 
 # says NAME PATTERN [COMMAND...]: the output is one line, and ends in the exit status.

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Traffic lands on its own die, whatever the machine's shape. Each die has two CPUs.
-# shellcheck source=selftests/guest/faults.sh
+# shellcheck source=selftests/guest/lib/faults.sh
 . faults.sh
 
 # on_each_die [PACKET]: one type of box in each space that the machine uses.

@@ -103,7 +103,7 @@ works() {
 
 limit=0
 if [ "${LAB_MACHINE-}" ]; then
-	# shellcheck source=selftests/guest/uncorectl-lib.sh
+	# shellcheck source=selftests/guest/lib/uncorectl-lib.sh
 	. uncorectl-lib.sh
 	limit=20
 	check "$LAB_MACHINE: is set up" set_up

@@ -3,7 +3,7 @@
 #
 # Boxes that are hidden, broken or taken over, as stock perf shows them. For snbep,
 # but phantom_channels is for bdx.
-# shellcheck source=selftests/guest/faults.sh
+# shellcheck source=selftests/guest/lib/faults.sh
 . faults.sh
 
 READS=unc_m_cas_count.rd

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,39 +8,50 @@
 
 #define SMALL_FILE	(16 << 20)
 
+char *load_text(FILE *file, size_t limit, GError **error)
+{
+	g_autoptr(GString) bytes = g_string_new(NULL);
+	char block[BUFSIZ], *text = NULL;
+	size_t size;
+
+	/* g_file_get_contents() has no limit, and users may name a pipe or a device. */
+	while (bytes->len <= limit && (size = fread(block, 1, sizeof(block), file)))
+		g_string_append_len(bytes, block, size);
+
+	if (ferror(file)) {
+		g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_IO, strerror(errno));
+	} else if (bytes->len > limit) {
+		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+			    "larger than the limit of %zu MiB", limit >> 20);
+	} else {
+		text = decode_text(bytes->str, bytes->len);
+		if (!text)
+			g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, NOT_TEXT);
+	}
+	return text;
+}
+
 char *read_stream(FILE *file, size_t limit, size_t *size)
 {
-	char *text = NULL;
+	char *text;
 
-	*size = 0;
-	for (size_t room = BUFSIZ; *size <= limit && !ferror(file); room *= 2) {
-		text = need(realloc(text, room + 1));
-		*size += fread(text + *size, 1, room - *size, file);
-		text[*size] = '\0';
-		if (feof(file) && *size <= limit)
-			return text;
-	}
-	free(text);
-	if (*size > limit)
-		errno = EFBIG;
-	return NULL;
+	errno = EILSEQ;
+	text = load_text(file, limit, NULL);
+	*size = text ? strlen(text) : 0;
+	return text;
 }
 
 static __printf(1, 0) char *read_file(const char *format, va_list arguments)
 {
-	char path[PATH_MAX], *whole, *text;
-	size_t size;
-	FILE *file;
+	g_autofree char *path = g_strdup_vprintf(format, arguments);
+	FILE *file = fopen(path, "re");
+	char *text;
 
-	vsnprintf(path, sizeof(path), format, arguments);
-	file = fopen(path, "re");
 	if (!file)
 		return NULL;
-	whole = read_stream(file, SMALL_FILE, &size);
-	text = whole ? need(strdup(trim(whole))) : NULL;
-	free(whole);
+	text = load_text(file, SMALL_FILE, NULL);
 	fclose(file);
-	return text;
+	return text ? g_strstrip(text) : NULL;
 }
 
 char *read_text(const char *format, ...)

@@ -5,7 +5,8 @@
 
 #include "text.h"
 
-/* To be freed; or NULL with errno set, to EFBIG past @limit. A zero byte follows the text. */
+/* Returns the rest of @file through decode_text(), to be freed, or NULL with @error set. */
+char *load_text(FILE *file, size_t limit, GError **error);
 char *read_stream(FILE *file, size_t limit, size_t *size);
 
 /* The trimmed contents of a small file, to be freed; or NULL, with errno set. */

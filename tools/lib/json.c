@@ -1,11 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "json.h"
 
+/* jansson reports a failed allocation as a syntax error, or with no message at all. */
+static void *allocate(size_t size)
+{
+	void *memory = malloc(size);
+
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory while reading JSON");
+	return memory;
+}
+
 json_t *parse_json(const char *text, size_t size, size_t flags, json_error_t *error)
 {
-	size_t mark = size < 3 ? 0 : mark_length(text);
-
-	return json_loadb(text + mark, size - mark, flags | JSON_REJECT_DUPLICATES, error);
+	json_set_alloc_funcs(allocate, free);
+	return json_loadb(text, size, flags | JSON_REJECT_DUPLICATES, error);
 }
 
 json_t *member(json_t *object, const char *key)

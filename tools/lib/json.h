@@ -7,7 +7,7 @@
 
 #include "text.h"
 
-/* Passes over a byte order mark, and refuses a key that an object has twice. */
+/* Parses decoded text, and refuses a key that an object has twice. */
 json_t *parse_json(const char *text, size_t size, size_t flags, json_error_t *error);
 
 /* The value of a key in any letter case, or NULL. */

@@ -5,6 +5,8 @@
 
 #include "text.h"
 
+#define BYTE_ORDER_MARK	"\ufeff"
+
 void *need(void *allocated)
 {
 	if (!allocated)
@@ -65,9 +67,15 @@ char *printable(char *text)
 	return text;
 }
 
-size_t mark_length(const char *text)
+char *decode_text(const char *bytes, size_t size)
 {
-	return starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+	size_t mark = strlen(BYTE_ORDER_MARK);
+
+	if (memchr(bytes, '\0', size))
+		return NULL;
+	if (size < mark || memcmp(bytes, BYTE_ORDER_MARK, mark))
+		mark = 0;
+	return g_utf8_make_valid(bytes + mark, size - mark);
 }
 
 bool in_list(const char *list, const char *word)

@@ -4,6 +4,7 @@
 #define LIB_TEXT_H
 
 #include <err.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,8 +34,12 @@ bool ends_with(const char *text, const char *suffix);
 /* Commas or semicolons separate the items of @list. */
 bool in_list(const char *list, const char *word);
 
-/* Of the byte order mark at the start of @text, or 0. */
-size_t mark_length(const char *text);
+/*
+ * Returns @bytes as valid UTF-8 without a byte order mark, to be freed. A byte
+ * that is not UTF-8 becomes U+FFFD. Returns NULL if a zero byte is among them.
+ */
+char *decode_text(const char *bytes, size_t size);
+#define NOT_TEXT	"a zero byte: the file is binary, or UTF-16 that must be saved as UTF-8"
 
 /* Decimal, or hexadecimal after 0x. */
 bool parse_number(const char *text, u64 *value);

@@ -34,5 +34,8 @@ char *next_line(struct lines *lines)
 	}
 	if (c == EOF && !length)
 		return NULL;
-	return lines->text + mark_length(lines->text);
+	g_autofree char *text = decode_text(lines->text, length);
+
+	g_strlcpy(lines->text, text, sizeof(lines->text));
+	return lines->text;
 }

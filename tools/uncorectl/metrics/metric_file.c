@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loads a formula file, whose first character tells its kind. */
-#include <errno.h>
-
 #include "lib/files.h"
 #include "metric.h"
 
@@ -9,18 +7,17 @@
 
 bool metrics_load(struct metrics *metrics, const char *path, FILE *file)
 {
-	size_t size;
-	char *text = read_stream(file, FILE_LIMIT, &size), *first;
+	g_autoptr(GError) error = NULL;
+	char *text = load_text(file, FILE_LIMIT, &error), *first;
 	bool loaded = false;
+	size_t size;
 
-	if (!text && errno == EFBIG)
-		warnx("%s: larger than the limit of %d MiB", path, FILE_LIMIT >> 20);
-	else if (!text)
-		warn("%s", path);
-	if (!text)
+	if (!text) {
+		warnx("%s: %s", path, error->message);
 		return false;
-	first = text + mark_length(text);
-	first += strspn(first, " \t\r\n");
+	}
+	size = strlen(text);
+	first = text + strspn(text, " \t\r\n");
 
 	if (first == text + size) {
 		warnx("%s: the file is empty", path);

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m += uncore_pmu.o
-uncore_pmu-y := driver/build.o driver/lib/discovery.o driver/lib/encoding.o driver/lib/schedule.o
-uncore_pmu-y += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/driver/platforms/*.c))
+objects_in = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(1:%=$(src)/driver/%/*.c))))
+uncore_pmu-y := driver/module.o driver/counters/hot_path.o
+uncore_pmu-y += $(filter-out %/event.o,$(call objects_in,perf sysfs probe lib platforms))
 uncore_pmu-y += generated/uncore_catalogues.o
 
 ifdef CONFIG_CPU_SUP_AMD
@@ -26,7 +27,7 @@ $(obj)/generated/probes/%.h: $(src)/include/probes/%.c FORCE
 
 $(addprefix $(obj)/,$(foreach module,$(obj-m),$($(module:.o=-y)))): $(addprefix $(obj)/,$(probes))
 
-ccflags-y += -I$(src)/include $(addprefix -include $(obj)/,$(probes))
+ccflags-y += -I$(src)/include -I$(src)/driver $(addprefix -include $(obj)/,$(probes))
 ccflags-y += -include $(src)/include/uncore_compat.h
 
 version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"$$/\1/p' $(src)/dkms.conf)

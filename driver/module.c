@@ -3,7 +3,8 @@
 #include <linux/cpu.h>
 #include <linux/module.h>
 
-#include "uncore.h"
+#include "lib/cpu.h"
+#include "perf/perf.h"
 
 #define IN_TREE		"intel_uncore"
 #define SEE_STATUS	"see /sys/module/" KBUILD_MODNAME "/status/missing"
@@ -24,15 +25,6 @@ static const struct uncore_catalogue generic_catalogue __initconst = {
 	.platform = &generic_platform,
 };
 
-static bool __init is_this_cpu(const struct uncore_cpu *cpu)
-{
-	unsigned int stepping = boot_cpu_data.x86_stepping;
-
-	return boot_cpu_data.x86 == 6 && boot_cpu_data.x86_model == cpu->model &&
-	       stepping >= cpu->first_stepping &&
-	       (!cpu->steppings || stepping < cpu->first_stepping + cpu->steppings);
-}
-
 static const struct uncore_catalogue *__init identify(void)
 {
 	const struct uncore_catalogue *catalogue;
@@ -47,13 +39,11 @@ static const struct uncore_catalogue *__init identify(void)
 		return NULL;
 	}
 
-	for (catalogue = uncore_catalogues; catalogue->platform; catalogue++) {
-		uncore_for_each(cpu, catalogue->platform->cpus, model) {
-			if (is_this_cpu(cpu)) {
-				uncore_machine.lacks_map = cpu->lacks_map;
-				return catalogue;
-			}
-		}
+	catalogue = uncore_catalogue_for(boot_cpu_data.x86, boot_cpu_data.x86_model,
+					 boot_cpu_data.x86_stepping, &cpu);
+	if (catalogue) {
+		uncore_machine.lacks_map = cpu->lacks_map;
+		return catalogue;
 	}
 
 	uncore_machine.generic = generic;

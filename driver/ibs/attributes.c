@@ -1,3 +1,3 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Kbuild cannot link one object into two modules. */
-#include "../attributes.c"
+#include "sysfs/attributes.c"

@@ -11,8 +11,8 @@
 
 #include <asm/cpu_device_id.h>
 
-#include "../attributes.h"
 #include "sampler.h"
+#include "sysfs/attributes.h"
 
 struct ibs_counter {
 	struct ibs_user user;

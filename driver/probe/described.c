@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the boxes of a die that the platform's description locates. Runs on that die. */
-#include "uncore.h"
+#include "probe.h"
 
 #define MC_BASE		0xd0
 #define MC_BASE_MASK	GENMASK(28, 0)
@@ -31,45 +31,45 @@ static u32 series_at(const struct uncore_series *series, unsigned int index)
 }
 
 /* In the MSRs, or in the window of one memory controller. */
-static unsigned int boxes_in_series(const struct uncore_type_desc *unit)
+static unsigned int boxes_in_series(const struct uncore_type_desc *desc)
 {
-	return series_length(unit->banks[0].count ? &unit->banks[0].boxes : &unit->boxes);
+	return series_length(desc->banks[0].count ? &desc->banks[0].boxes : &desc->boxes);
 }
 
-static unsigned int boxes_described(const struct uncore_type_desc *unit)
+static unsigned int boxes_described(const struct uncore_type_desc *desc)
 {
 	const struct uncore_function *function;
 	unsigned int nr = 0;
 
-	if (unit->finder == UNCORE_IN_MC_WINDOW)
-		return boxes_in_series(unit) * uncore_machine.platform.memory_controllers;
-	uncore_for_each(function, unit->functions, device)
+	if (desc->finder == UNCORE_IN_MC_WINDOW)
+		return boxes_in_series(desc) * uncore_machine.platform.memory_controllers;
+	uncore_for_each(function, desc->functions, device)
 		nr++;
-	return nr ?: boxes_in_series(unit);
+	return nr ?: boxes_in_series(desc);
 }
 
 static int lay_out_described(struct uncore_box *box)
 {
-	const struct uncore_type_desc *unit = &box->type->unit;
-	unsigned int i, nr = unit->counters;
+	const struct uncore_type_desc *desc = &box->type->desc;
+	unsigned int i, nr = desc->counters;
 	const struct uncore_bank *bank;
 	struct uncore_slot *slot;
 	int error;
 
-	uncore_for_each(bank, unit->banks, count)
+	uncore_for_each(bank, desc->banks, count)
 		nr += bank->count;
-	error = uncore_box_lay_out(box, GENMASK(nr - 1, 0), unit->width, unit->control_step);
+	error = uncore_box_lay_out(box, GENMASK(nr - 1, 0), desc->width, desc->control_step);
 	if (error)
 		return error;
 
 	slot = box->slots;
-	for (i = 0; i < unit->counters; i++, slot++) {
-		slot->control = unit->control + i * unit->control_step;
-		slot->value = series_at(&unit->values, i);
+	for (i = 0; i < desc->counters; i++, slot++) {
+		slot->control = desc->control + i * desc->control_step;
+		slot->value = series_at(&desc->values, i);
 	}
-	uncore_for_each(bank, unit->banks, count)
+	uncore_for_each(bank, desc->banks, count)
 		for (i = 0; i < bank->count; i++, slot++)
-			slot->value = series_at(&bank->boxes, box->id % boxes_in_series(unit)) +
+			slot->value = series_at(&bank->boxes, box->id % boxes_in_series(desc)) +
 				      i * bank->step;
 	return 0;
 }
@@ -78,14 +78,14 @@ static int lay_out_described(struct uncore_box *box)
 static enum uncore_box_state locate_in_msrs(struct uncore_box *box, const char **flaw)
 {
 	box->io.space = UNCORE_SPACE_MSR;
-	box->io.base = series_at(&box->type->unit.boxes, box->id);
+	box->io.base = series_at(&box->type->desc.boxes, box->id);
 	box->filter_io = box->io;
 	return UNCORE_BOX_WORKS;
 }
 
 static enum uncore_box_state locate_in_pci(struct uncore_box *box, const char **flaw)
 {
-	const struct uncore_function *function = &box->type->unit.functions[box->id];
+	const struct uncore_function *function = &box->type->desc.functions[box->id];
 
 	box->io.space = UNCORE_SPACE_PCI;
 	box->io.pci = uncore_find_function(box->die, function->device, function->devfn);
@@ -121,8 +121,8 @@ static u32 read_window(struct pci_dev *pci, unsigned int controller)
 
 static enum uncore_box_state locate_in_window(struct uncore_box *box, const char **flaw)
 {
-	const struct uncore_type_desc *unit = &box->type->unit;
-	unsigned int channels = boxes_in_series(unit);
+	const struct uncore_type_desc *desc = &box->type->desc;
+	unsigned int channels = boxes_in_series(desc);
 	u32 base = 0, window = 0;
 	struct pci_dev *pci;
 
@@ -139,7 +139,7 @@ static enum uncore_box_state locate_in_window(struct uncore_box *box, const char
 
 	if (uncore_box_map(box, ((base & MC_BASE_MASK) << MC_BASE_SHIFT |
 				 (window & MC_WINDOW_MASK) << MC_WINDOW_SHIFT) +
-			   series_at(&unit->boxes, box->id % channels), MC_BOX_SIZE))
+			   series_at(&desc->boxes, box->id % channels), MC_BOX_SIZE))
 		return UNCORE_BOX_WORKS;
 	*flaw = UNCORE_UNMAPPABLE;
 	return UNCORE_BOX_BROKEN;
@@ -166,7 +166,7 @@ static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id, e
 
 	if (!box)
 		return -ENOMEM;
-	state = locate[type->unit.finder](box, &flaw);
+	state = locate[type->desc.finder](box, &flaw);
 	if (state == UNCORE_BOX_WORKS) {
 		if (lay_out_described(box)) {
 			uncore_box_discard(box);
@@ -197,42 +197,42 @@ static bool read_capid(struct uncore_die *die, const struct uncore_box_count *ce
 	return known;
 }
 
-/* The die has at least @least boxes of the unit, and at most the number returned. */
-static unsigned int take_census(struct uncore_die *die, const struct uncore_type_desc *unit,
+/* The die has at least @least boxes of the type, and at most the number returned. */
+static unsigned int take_census(struct uncore_die *die, const struct uncore_type_desc *desc,
 				unsigned int *least)
 {
-	unsigned int described = boxes_described(unit);
+	unsigned int described = boxes_described(desc);
 	u64 bits;
 
 	*least = described;
-	switch (unit->box_count.kind) {
+	switch (desc->box_count.kind) {
 	case UNCORE_ONE_PER_CORE:
 		*least = topology_num_cores_per_package();
 		return described;
 	case UNCORE_CAPID_BITS:
 	case UNCORE_CAPID_CLEAR:
-		if (!read_capid(die, &unit->box_count, &bits)) {
+		if (!read_capid(die, &desc->box_count, &bits)) {
 			*least = 0;
 			return described;
 		}
-		if (unit->box_count.kind == UNCORE_CAPID_BITS)
+		if (desc->box_count.kind == UNCORE_CAPID_BITS)
 			return min_t(unsigned int, hweight64(bits), described);
-		return bits ? described : unit->box_count.fewer;
+		return bits ? described : desc->box_count.fewer;
 	default:
 		return described;
 	}
 }
 
-static bool table_has_partner(struct uncore_die *die, const struct uncore_type_desc *unit, u16 id)
+static bool table_has_partner(struct uncore_die *die, const struct uncore_type_desc *desc, u16 id)
 {
 	struct uncore_type *partner;
 	unsigned int i;
 
 	uncore_for_each_type(partner) {
-		if (!uncore_type_is_listed(partner) || partner->unit.table_type != unit->table_type)
+		if (!uncore_type_is_listed(partner) || partner->desc.table_type != desc->table_type)
 			continue;
-		for (i = 0; i < unit->box_count.fewer; i++)
-			if (uncore_box_find(die, partner, id * unit->box_count.fewer + i))
+		for (i = 0; i < desc->box_count.fewer; i++)
+			if (uncore_box_find(die, partner, id * desc->box_count.fewer + i))
 				return true;
 	}
 	return false;
@@ -241,14 +241,14 @@ static bool table_has_partner(struct uncore_die *die, const struct uncore_type_d
 /* From the last box down: where one answers, all before it must be there. */
 static int probe_type(struct uncore_die *die, struct uncore_type *type)
 {
-	const struct uncore_type_desc *unit = &type->unit;
-	unsigned int least, id = take_census(die, unit, &least);
+	const struct uncore_type_desc *desc = &type->desc;
+	unsigned int least, id = take_census(die, desc, &least);
 	int found;
 
 	while (id--) {
-		if (unit->box_count.kind == UNCORE_PER_TABLE_BOX && !table_has_partner(die, unit, id))
+		if (desc->box_count.kind == UNCORE_PER_TABLE_BOX && !table_has_partner(die, desc, id))
 			continue;
-		found = probe_box(die, type, id, unit->box_count.kind == UNCORE_THOSE_ANSWERING ?
+		found = probe_box(die, type, id, desc->box_count.kind == UNCORE_THOSE_ANSWERING ?
 				  IS_ABSENT : id < least ? IS_BROKEN : IS_NO_BOX);
 		if (found < 0)
 			return found;
@@ -266,7 +266,7 @@ int uncore_probe_die(struct uncore_die *die)
 	if (uncore_machine.platform.has_table)
 		error = uncore_probe_tables(die);
 	uncore_for_each_type(type)
-		if (!error && type->unit.finder != UNCORE_IN_TABLE)
+		if (!error && type->desc.finder != UNCORE_IN_TABLE)
 			error = probe_type(die, type);
 	uncore_probe_maps(die);
 	return error;

@@ -5,7 +5,7 @@
  */
 #include <linux/smp.h>
 
-#include "uncore.h"
+#include "counters.h"
 
 /* Boxes that are nearly due come along, so that the CPU wakes less often. */
 #define EARLY_NS	NSEC_PER_SEC

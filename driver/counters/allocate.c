@@ -4,7 +4,7 @@
  * events to change one, so this is kept apart from the hardware, and only the
  * difference is written in the end. All under the die's lock.
  */
-#include "uncore.h"
+#include "counters.h"
 
 /* Finds next slots for all of @set, moving the fewest. Without any, nothing changes. */
 static noinline bool rearrange(struct uncore_box *box, u64 set)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whether a new event can count beside the rest of its group. Under the leader's context mutex. */
-#include "uncore.h"
+#include "perf.h"
 
 /* The events that are in the new one's group already, leader first. */
 static int for_group(struct uncore_event *event, void *data,
@@ -74,7 +74,7 @@ static int try_request(struct perf_event *perf, struct trial *trial,
 			if (clash)
 				return uncore_refuse(perf, -EINVAL,
 						     "%s clashes with that of event %#llx in the group",
-						     uncore_term_name(&box->type->unit,
+						     uncore_term_name(&box->type->desc,
 								      UNCORE_CONFIG1 + word, clash),
 						     trial->requests[i]->control);
 		}

@@ -3,7 +3,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "uncore.h"
+#include "sysfs.h"
 
 /* A full page ends in a line that says so, and not in half of one. */
 static ssize_t end_page(char *page, int length)
@@ -42,50 +42,9 @@ static int emit_tallies(struct uncore_pmu *pmu, struct uncore_die *die, char *pa
 			     READ_ONCE(box->bad_reads), READ_ONCE(box->faults));
 }
 
-static int emit_holder(struct uncore_event *event, struct uncore_box *box, char *page, int at)
+ssize_t uncore_die_file_show(struct device *dev, struct device_attribute *attribute, char *page)
 {
-	struct uncore_counter held[ARRAY_SIZE(event->encoding.requests)];
-	unsigned long flags = uncore_lock(event->die);
-	unsigned int i, nr = 0;
-	int length = 0;
-
-	for (i = 0; event->phase == UNCORE_COUNTING && i < event->nr_counters; i++)
-		if (event->counters[i]->box == box)
-			held[nr++] = *event->counters[i];
-	uncore_unlock(event->die, flags);
-
-	for (i = 0; i < nr; i++)
-		length += sysfs_emit_at(page, at + length,
-					"die%u counter=%d config=%#llx config1=%#llx config2=%#llx pid=%d comm=%*pE\n",
-					box->die->id, held[i].slot, held[i].request.control,
-					held[i].request.filter[0], held[i].request.filter[1],
-					event->pid, (int)strlen(event->comm), event->comm);
-	return length;
-}
-
-static int emit_holders(struct uncore_pmu *pmu, struct uncore_die *die, char *page, int at)
-{
-	struct uncore_box *box = uncore_box_find(die, pmu->type, pmu->id);
-	struct uncore_event *event;
-	int length = 0;
-
-	mutex_lock(&uncore_events_mutex);
-	uncore_for_each_event(die, event)
-		if (event->boxes[0]->type == pmu->type)
-			length += emit_holder(event, box, page, at + length);
-	mutex_unlock(&uncore_events_mutex);
-	return length;
-}
-
-/* A file with a part for each die that has had a CPU. */
-struct per_die_file {
-	struct device_attribute attribute;
-	int (*emit)(struct uncore_pmu *pmu, struct uncore_die *die, char *page, int at);
-};
-
-static ssize_t per_die_show(struct device *dev, struct device_attribute *attribute, char *page)
-{
-	struct per_die_file *file = container_of(attribute, struct per_die_file, attribute);
+	struct uncore_die_file *file = container_of(attribute, struct uncore_die_file, attribute);
 	struct uncore_die *die;
 	int length = 0;
 
@@ -96,17 +55,16 @@ static ssize_t per_die_show(struct device *dev, struct device_attribute *attribu
 }
 
 static struct device_attribute refusal = __ATTR(refusal, 0400, uncore_refusal_show, NULL);
-static struct per_die_file state = { __ATTR(state, 0444, per_die_show, NULL), emit_state };
-static struct per_die_file tallies = { __ATTR(tallies, 0444, per_die_show, NULL), emit_tallies };
-static struct per_die_file holders = { __ATTR(holders, 0400, per_die_show, NULL), emit_holders };
+static UNCORE_DIE_FILE(state, 0444);
+static UNCORE_DIE_FILE(tallies, 0444);
 
 static struct attribute *pmu_files[] = {
-	&refusal.attr, &state.attribute.attr, &tallies.attribute.attr, &holders.attribute.attr, NULL
+	&refusal.attr, &state.attribute.attr, &tallies.attribute.attr, NULL
 };
 
 static umode_t pmu_file_is_visible(struct kobject *kobj, struct attribute *attribute, int n)
 {
-	bool of_box = attribute == &tallies.attribute.attr || attribute == &holders.attribute.attr;
+	bool of_box = attribute == &tallies.attribute.attr;
 	bool on_sum = uncore_pmu_of(kobj_to_dev(kobj))->id == UNCORE_ALL_BOXES;
 
 	return of_box && on_sum ? 0 : attribute->mode;
@@ -142,14 +100,14 @@ static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribu
 		uncore_for_each_type(type) {
 			if (flaw || !uncore_lists_too_few(die, type))
 				continue;
-			uncore_box_name(type, UNCORE_ALL_BOXES, name, sizeof(name));
+			uncore_box_name(type, UNCORE_ALL_BOXES, name);
 			length += sysfs_emit_at(page, length, "%s die%u broken: %s\n", name,
 						die->id, UNCORE_TOO_FEW);
 		}
 		xa_for_each(&die->boxes, key, box) {
 			if (box->state == UNCORE_BOX_WORKS)
 				continue;
-			uncore_box_name(box->type, box->id, name, sizeof(name));
+			uncore_box_name(box->type, box->id, name);
 			length += sysfs_emit_at(page, length, "%s die%u %s: %s\n", name, die->id,
 						uncore_box_flaw(die, box->type, box->id) ?
 						"broken" : "absent", box->flaw);
@@ -168,24 +126,24 @@ static struct attribute *module_files[] = {
 };
 
 static const struct attribute_group module_group = { .attrs = module_files };
-static struct kobject *status_folder;
+static struct kobject *status_directory;
 
-/* A folder of its own: the module's folder would hand these files to module attribute code. */
+/* The module's own directory would hand these files to the code for module attributes. */
 int uncore_status_create(void)
 {
 	int error;
 
-	status_folder = kobject_create_and_add("status", &THIS_MODULE->mkobj.kobj);
-	if (!status_folder)
+	status_directory = kobject_create_and_add("status", &THIS_MODULE->mkobj.kobj);
+	if (!status_directory)
 		return -ENOMEM;
-	error = sysfs_create_group(status_folder, &module_group);
+	error = sysfs_create_group(status_directory, &module_group);
 	if (error)
-		kobject_put(status_folder);
+		kobject_put(status_directory);
 	return error;
 }
 
 void uncore_status_remove(void)
 {
-	sysfs_remove_group(status_folder, &module_group);
-	kobject_put(status_folder);
+	sysfs_remove_group(status_directory, &module_group);
+	kobject_put(status_directory);
 }

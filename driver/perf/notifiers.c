@@ -2,7 +2,7 @@
 /* What the rest of the kernel does to the boxes: suspend, and the removal of PCI functions. */
 #include <linux/suspend.h>
 
-#include "uncore.h"
+#include "perf.h"
 
 /* Sleep may reset the boxes, and nothing polls them meanwhile. */
 static int power_changes(struct notifier_block *block, unsigned long action, void *unused)

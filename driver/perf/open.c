@@ -2,7 +2,7 @@
 /* Opening and closing an event. Each refusal leaves its reason, since perf shows only an errno. */
 #include <linux/slab.h>
 
-#include "uncore.h"
+#include "perf.h"
 
 DEFINE_MUTEX(uncore_events_mutex);
 
@@ -38,7 +38,7 @@ static int encode(struct perf_event *perf, struct uncore_encoding *encoding, int
 
 	*id = pmu->id;
 	if (pmu->id == UNCORE_ALL_BOXES) {
-		struct uncore_format nth_box = uncore_nth_box_format(&type->unit);
+		struct uncore_format nth_box = uncore_nth_box_format(&type->desc);
 
 		*id = (int)((config[nth_box.word] & nth_box.mask) >> __ffs64(nth_box.mask)) - 1;
 		config[nth_box.word] &= ~nth_box.mask;

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Programs boxes and their counters. All under the die's lock. */
-#include "uncore.h"
+#include "counters.h"
 
 #define FAULTS		"a register access faulted"
 
 #define WESTMERE_ALL	(GENMASK_ULL(7, 0) | BIT_ULL(32))
 #define USUAL_CONTROLS	.fixed_enable = UNCORE_CONTROL_ENABLE, .reset = UNCORE_CONTROL_RESET
 
-static const struct uncore_controls controls_by_style[] = {
+const struct uncore_controls uncore_controls_by_style[] = {
 	[UNCORE_STYLE_NONE] = { .enable = UNCORE_CONTROL_ENABLE, USUAL_CONTROLS },
 	[UNCORE_STYLE_WESTMERE] = {
 		.has_box_control = true, .run = WESTMERE_ALL, .watched = WESTMERE_ALL,
@@ -29,73 +29,19 @@ static const struct uncore_controls controls_by_style[] = {
 	},
 };
 
-static int write_box_control(struct uncore_box *box, u64 value)
+int uncore_write_box_control(struct uncore_box *box, u64 value)
 {
-	const struct uncore_type_desc *unit = &box->type->unit;
-	u64 unset = unit->flags & UNCORE_BIT_BY_BIT ? value : 0;
+	const struct uncore_type_desc *desc = &box->type->desc;
+	u64 unset = desc->flags & UNCORE_BIT_BY_BIT ? value : 0;
 
 	if (!box->controls->has_box_control)
 		return 0;
 	do {
 		unset &= unset - 1;
-		if (uncore_write(&box->io, unit->box_control, false, value & ~unset))
+		if (uncore_write(&box->io, desc->box_control, false, value & ~unset))
 			return -EIO;
 	} while (unset);
 	return 0;
-}
-
-static inline int write_control(struct uncore_box *box, int slot, u64 value)
-{
-	return uncore_write(&box->io, box->slots[slot].control,
-			    box->wide_controls && slot != UNCORE_FIXED, value);
-}
-
-/*
- * Counters start from an eighth of their range: one that started from zero could
- * be cleared without a trace. Outside the MSRs, zeroing is left to the control.
- */
-static inline int write_origin(struct uncore_box *box, int offset)
-{
-	if (box->io.space == UNCORE_SPACE_MSR)
-		return uncore_write(&box->io, offset, false, box->origin);
-	return uncore_write(&box->io, offset + 4, false, upper_32_bits(box->origin));
-}
-
-/* Where starting is seen to leave a known value, the first reading is saved. */
-static bool starts_at_origin(struct uncore_box *box)
-{
-	int offset = box->slots[0].value;
-	u64 value;
-
-	return !uncore_write(&box->io, offset, false, 1) &&
-	       !write_control(box, 0, box->controls->reset) && !write_origin(box, offset) &&
-	       !uncore_read(&box->io, offset, true, &value) && value == box->origin;
-}
-
-/* Returns what is wrong with a box that was just found, or NULL. It is left at rest. */
-const char *uncore_box_test(struct uncore_box *box)
-{
-	const struct uncore_controls *controls = &controls_by_style[box->type->unit.style];
-	const char *flaw = NULL;
-	const u16 some_event = 1;
-	u64 value;
-
-	box->controls = controls;
-	if (uncore_read_running(&box->io, box->slots[0].value, 0, &value))
-		return "its registers fault";
-	if (value == U64_MAX)
-		return "its registers read all ones";
-	if (uncore_is_free_running(box))
-		return NULL;
-
-	if (write_box_control(box, controls->run) || write_control(box, 0, some_event))
-		return "its registers fault";
-	if (!uncore_box_keeps(box, some_event))
-		flaw = "its registers ignore writes";
-	write_control(box, 0, 0);
-	box->presets = !flaw && starts_at_origin(box);
-	write_box_control(box, controls->rest);
-	return flaw;
 }
 
 /* Whoever had the box last may have left it frozen. */
@@ -115,20 +61,20 @@ void uncore_box_arm(struct uncore_box *box, u64 now)
 	box->checked_at = 0;
 	box->seen_running_at = now;
 	box->armed = true;
-	if (write_box_control(box, box->controls->run))
+	if (uncore_write_box_control(box, box->controls->run))
 		uncore_box_fail(box, FAULTS);
 }
 
 void uncore_box_rest(struct uncore_box *box)
 {
-	write_box_control(box, box->controls->rest);
+	uncore_write_box_control(box, box->controls->rest);
 	box->armed = false;
 }
 
 /* Writes those filter registers that differ in a field that a wanted counter uses. */
 void uncore_box_set_filters(struct uncore_box *box)
 {
-	const struct uncore_type_desc *unit = &box->type->unit;
+	const struct uncore_type_desc *desc = &box->type->desc;
 	const struct uncore_filter_register *reg;
 	u64 values[2] = {}, fields[2] = {}, left;
 	struct uncore_counter *counter;
@@ -141,8 +87,8 @@ void uncore_box_set_filters(struct uncore_box *box)
 		}
 	}
 
-	uncore_for_each(reg, unit->filter_registers, bits) {
-		int index = reg - unit->filter_registers;
+	uncore_for_each(reg, desc->filter_registers, bits) {
+		int index = reg - desc->filter_registers;
 		u64 used = fields[reg->word - UNCORE_CONFIG1] & reg->bits;
 		u64 value = values[reg->word - UNCORE_CONFIG1] & reg->bits;
 
@@ -175,11 +121,11 @@ __always_inline void uncore_counter_start(struct uncore_counter *counter, u64 no
 	counter->trusted_until = now + UNCORE_TRUST_NS;
 	counter->next_read = now;
 
-	if (box->type->unit.flags & UNCORE_WRITE_TWICE)
-		write_control(box, slot, control & ~UNCORE_CONTROL_ENABLE);
+	if (box->type->desc.flags & UNCORE_WRITE_TWICE)
+		uncore_write_control(box, slot, control & ~UNCORE_CONTROL_ENABLE);
 	if ((!uncore_is_free_running(box) &&
-	     write_control(box, slot, control | (fixed ? 0 : controls->reset))) ||
-	    (box->presets && write_origin(box, counter->registers.value)))
+	     uncore_write_control(box, slot, control | (fixed ? 0 : controls->reset))) ||
+	    (box->presets && uncore_write_origin(box, counter->registers.value)))
 		uncore_counter_fail(counter, FAULTS);
 	else if (!box->presets || fixed)
 		uncore_counter_read_baseline(counter);
@@ -192,6 +138,6 @@ __always_inline void uncore_counter_stop(struct uncore_counter *counter)
 
 	if ((counter->slot == UNCORE_FIXED || !box->controls->rest_clears) &&
 	    !uncore_is_free_running(box))
-		write_control(box, counter->slot, 0);
+		uncore_write_control(box, counter->slot, 0);
 	counter->slot = UNCORE_NOWHERE;
 }

@@ -7,7 +7,7 @@
  */
 #include <linux/workqueue.h>
 
-#include "uncore.h"
+#include "perf.h"
 
 void uncore_failure_notify(struct uncore_die *die)
 {
@@ -217,7 +217,7 @@ static void report_faults(struct uncore_die *die)
 
 		if (!fault)
 			continue;
-		uncore_box_name(box->type, box->id, name, sizeof(name));
+		uncore_box_name(box->type, box->id, name);
 		uncore_report_fault("%s die %u: %s; its events are ended", name, die->id, fault);
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns readings into totals, and gives up on those that cannot be true. Under the die's lock. */
-#include "uncore.h"
+#include "counters.h"
 
 #define CLOCK_SLACK_NS	(40 * NSEC_PER_MSEC)
 

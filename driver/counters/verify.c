@@ -3,7 +3,7 @@
  * Reads back what the driver wrote: hardware breaks, and firmware or another
  * tool may use the same registers. All under the die's lock.
  */
-#include "uncore.h"
+#include "perf/perf.h"
 
 /* perf stops its events one by one, and one look for a freeze serves a run of them. */
 #define FREEZE_CHECK_NS	NSEC_PER_MSEC
@@ -40,7 +40,7 @@ noinline void uncore_counter_verify_filters(struct uncore_counter *counter)
 	struct uncore_box *box = counter->box;
 	const struct uncore_filter_register *reg;
 
-	uncore_for_each(reg, box->type->unit.filter_registers, bits) {
+	uncore_for_each(reg, box->type->desc.filter_registers, bits) {
 		int word = reg->word - UNCORE_CONFIG1;
 		u64 fields = counter->request.filter_fields[word] & reg->bits;
 
@@ -90,7 +90,7 @@ static inline void verify_unfrozen(struct uncore_box *box, u64 now)
 		return;
 	box->checked_at = now;
 
-	if (controls->has_box_control && !holds(box, &box->io, box->type->unit.box_control, false,
+	if (controls->has_box_control && !holds(box, &box->io, box->type->desc.box_control, false,
 						controls->watched, controls->run)) {
 		fail_frozen(box, "the box was frozen under the driver");
 	} else if (die_is_frozen(box, now)) {

@@ -4,7 +4,7 @@
 #include <linux/sched/isolation.h>
 #include <linux/slab.h>
 
-#include "uncore.h"
+#include "perf.h"
 
 static bool is_isolated(unsigned int cpu)
 {

@@ -3,7 +3,7 @@
 #include <linux/io.h>
 #include <asm/msr.h>
 
-#include "uncore.h"
+#include "probe.h"
 
 #define TABLE_DEVICE	0x09a7
 #define DVSEC_ENTRY	0x8
@@ -170,8 +170,8 @@ static unsigned int boxes_fitted(const struct uncore_type *type)
 {
 	u64 fitted;
 
-	if (type->unit.box_count.kind != UNCORE_MSR_VALUE ||
-	    rdmsrq_safe(type->unit.box_count.address, &fitted) || fitted > U8_MAX)
+	if (type->desc.box_count.kind != UNCORE_MSR_VALUE ||
+	    rdmsrq_safe(type->desc.box_count.address, &fitted) || fitted > U8_MAX)
 		return 0;
 	return fitted;
 }
@@ -187,7 +187,7 @@ static int add_entry(struct survey *survey, const u64 *words)
 	type = uncore_type_in_table(entry.type);
 	if (IS_ERR_OR_NULL(type))
 		return PTR_ERR_OR_ZERO(type);
-	if (type->unit.finder != UNCORE_IN_TABLE) {
+	if (type->desc.finder != UNCORE_IN_TABLE) {
 		pr_info_once("finding some boxes by PCI id: firmware has been seen to list them wrongly\n");
 		return 0;
 	}
@@ -195,11 +195,11 @@ static int add_entry(struct survey *survey, const u64 *words)
 	fitted = boxes_fitted(type);
 	if (fitted && uncore_list_boxes(survey->die, type, UNCORE_ALL_BOXES, NULL) >= fitted) {
 		pr_info_once("the table lists more than the %u %s boxes that there are\n", fitted,
-			     type->unit.name);
+			     type->desc.name);
 		return 0;
 	}
 
-	uncore_parse_layout(words, &type->unit, &entry);
+	uncore_parse_layout(words, &type->desc, &entry);
 	return add_box(survey, type, &entry);
 }
 
@@ -215,7 +215,7 @@ static bool lists_new_box(struct uncore_die *die, const u64 *words)
 	if (entry.flaw)
 		return false;
 	uncore_for_each_type(type)
-		if (uncore_type_is_listed(type) && type->unit.table_type == entry.type)
+		if (uncore_type_is_listed(type) && type->desc.table_type == entry.type)
 			return !uncore_box_find(die, type, entry.id);
 	return true;
 }
@@ -306,7 +306,7 @@ static void compare_dies(struct uncore_die *new, struct uncore_type *type)
 {
 	struct uncore_die *die;
 
-	if (!(type->unit.flags & UNCORE_AS_MANY_ON_ALL_DIES) || new->table_flaw)
+	if (!(type->desc.flags & UNCORE_AS_MANY_ON_ALL_DIES) || new->table_flaw)
 		return;
 	type->most_listed = max(type->most_listed,
 				uncore_list_boxes(new, type, UNCORE_ALL_BOXES, NULL));
@@ -332,7 +332,7 @@ int uncore_probe_tables(struct uncore_die *die)
 	uncore_machine.most_tables = max(uncore_machine.most_tables, die->nr_tables);
 
 	uncore_for_each_type(type) {
-		if (type->unit.finder != UNCORE_IN_TABLE)
+		if (type->desc.finder != UNCORE_IN_TABLE)
 			continue;
 		error = error ?: add_unlisted(die, type);
 		compare_dies(die, type);

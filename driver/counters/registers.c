@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Register access in MSRs, memory and PCI configuration space. No access can oops. */
 #include <linux/io.h>
+#include <linux/pci.h>
 #include <asm/msr.h>
 
 #include "registers.h"

@@ -2,9 +2,9 @@
 #ifndef UNCORE_REGISTERS_H
 #define UNCORE_REGISTERS_H
 
-#include <linux/pci.h>
-
 #include "lib/discovery.h"
+
+struct pci_dev;
 
 /* Where offsets count from. MSRs answer only on a CPU of their own die. */
 struct uncore_io {

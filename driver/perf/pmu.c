@@ -4,8 +4,8 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "attributes.h"
-#include "uncore.h"
+#include "perf.h"
+#include "sysfs/attributes.h"
 
 /* perf 6.1 reads every event file of every PMU, whatever it is asked to do. */
 #define NAME_BUDGET	4000
@@ -19,24 +19,6 @@ MODULE_PARM_DESC(list_all, "List every event on every box PMU, even where that s
 
 /* Once all are registered, the list belongs to whoever holds the CPU hotplug lock. */
 static LIST_HEAD(pmus);
-
-/* The in-tree driver leaves the number off where a platform, or its table, has one box. */
-static bool is_numbered(const struct uncore_type *type, int id)
-{
-	if (type->unit.finder == UNCORE_IN_PCI)
-		return type->unit.functions[1].device;
-	return type->nr_ids > 1 || (id && type->unit.finder != UNCORE_IN_TABLE);
-}
-
-void uncore_box_name(const struct uncore_type *type, int id, char *name, size_t size)
-{
-	const char *stem = id == UNCORE_ALL_BOXES ? "uncore_sum" : "uncore";
-	const char *unit = type->unit.name;
-	int length = scnprintf(name, size, "%s%s%s", stem, *unit ? "_" : "", unit);
-
-	if (id != UNCORE_ALL_BOXES && is_numbered(type, id))
-		scnprintf(name + length, size - length, "_%d", id);
-}
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attribute, char *page)
 {
@@ -62,9 +44,9 @@ static ssize_t alias_show(struct device *dev, struct device_attribute *attribute
 {
 	struct uncore_pmu *pmu = uncore_pmu_of(dev);
 
-	if (!is_numbered(pmu->type, pmu->id))
-		return sysfs_emit(page, "uncore_type_%u\n", pmu->type->unit.table_type);
-	return sysfs_emit(page, "uncore_type_%u_%d\n", pmu->type->unit.table_type, pmu->id);
+	if (!uncore_box_is_numbered(pmu->type, pmu->id))
+		return sysfs_emit(page, "uncore_type_%u\n", pmu->type->desc.table_type);
+	return sysfs_emit(page, "uncore_type_%u_%d\n", pmu->type->desc.table_type, pmu->id);
 }
 static DEVICE_ATTR_RO(alias);
 
@@ -107,7 +89,7 @@ static int register_pmu(struct uncore_type *type, int id)
 		return -ENOMEM;
 	pmu->type = type;
 	pmu->id = id;
-	uncore_box_name(type, id, pmu->name, sizeof(pmu->name));
+	uncore_box_name(type, id, pmu->name);
 
 	group = pmu->groups;
 	*group++ = &pmu_group;
@@ -115,7 +97,9 @@ static int register_pmu(struct uncore_type *type, int id)
 	*group++ = sum ? &type->sum_formats : &type->box_formats;
 	if (events->attrs)
 		*group++ = events;
-	if (type->unit.map && !sum)
+	if (!sum)
+		*group++ = &uncore_holders_group;
+	if (type->desc.map && !sum)
 		*group++ = &uncore_map_group;
 
 	pmu->pmu = (struct pmu){
@@ -163,13 +147,13 @@ static bool __init is_cheap_to_list(const struct uncore_catalogue *catalogue,
 static int __init create_folders(const struct uncore_catalogue *catalogue,
 				 struct uncore_type *type, bool all_on_boxes)
 {
-	struct uncore_format nth_box = uncore_nth_box_format(&type->unit);
+	struct uncore_format nth_box = uncore_nth_box_format(&type->desc);
 	struct uncore_selection on_boxes = { .catalogue = catalogue, .suffix = "" };
 	struct uncore_selection on_sum = { .catalogue = catalogue, .suffix = ".sum" };
 	int error;
 
-	error = uncore_formats_create(&type->box_formats, &type->unit, NULL) ?:
-		uncore_formats_create(&type->sum_formats, &type->unit, &nth_box);
+	error = uncore_formats_create(&type->box_formats, &type->desc, NULL) ?:
+		uncore_formats_create(&type->sum_formats, &type->desc, &nth_box);
 	if (error || type->unknown)
 		return error;
 
@@ -213,7 +197,7 @@ void uncore_pmus_update(void)
 	if (!uncore_machine.registered)
 		return;
 	list_for_each_entry(pmu, &pmus, node)
-		if (pmu->type->unit.map && pmu->id != UNCORE_ALL_BOXES)
+		if (pmu->type->desc.map && pmu->id != UNCORE_ALL_BOXES)
 			error = error ?: sysfs_update_group(&pmu->pmu.dev->kobj, &uncore_map_group);
 	uncore_for_each_type(type)
 		error = error ?: register_new_pmus(type);
@@ -250,11 +234,18 @@ int __init uncore_pmus_register(const struct uncore_catalogue *catalogue)
 void uncore_pmus_unregister(void)
 {
 	struct uncore_pmu *pmu, *next;
+	struct uncore_type *type;
 
 	set_registered(false);
 	list_for_each_entry_safe(pmu, next, &pmus, node) {
 		perf_pmu_unregister(&pmu->pmu);
 		kfree(pmu);
+	}
+	uncore_for_each_type(type) {
+		uncore_attributes_free(&type->box_formats);
+		uncore_attributes_free(&type->box_events);
+		uncore_attributes_free(&type->sum_formats);
+		uncore_attributes_free(&type->sum_events);
 	}
 	uncore_maps_free();
 }

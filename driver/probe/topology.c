@@ -3,7 +3,7 @@
  * Which die a PCI function belongs to. NUMA nodes come second to the UBox:
  * they may be off, split a die, or be missing from the buses of the uncore.
  */
-#include "uncore.h"
+#include "probe.h"
 
 #define NODE_ID_BITS	3
 #define NODE_ID_MASK	GENMASK(NODE_ID_BITS - 1, 0)

@@ -15,7 +15,7 @@ struct uncore_selection {
 };
 
 /* A group owns copies of its texts, so it outlives the tables. Its attrs stay NULL if empty. */
-int uncore_formats_create(struct attribute_group *group, const struct uncore_type_desc *unit,
+int uncore_formats_create(struct attribute_group *group, const struct uncore_type_desc *desc,
 			  const struct uncore_format *extra);
 int uncore_events_create(struct attribute_group *group, const struct uncore_selection *selection);
 void uncore_attributes_free(struct attribute_group *group);

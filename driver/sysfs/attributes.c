@@ -84,7 +84,7 @@ void uncore_attributes_free(struct attribute_group *group)
 }
 
 struct format_source {
-	const struct uncore_type_desc *unit;
+	const struct uncore_type_desc *desc;
 	const struct uncore_format *extra;
 };
 
@@ -103,16 +103,16 @@ static void list_formats(struct folder *folder, const void *data)
 	const struct format_source *source = data;
 	const struct uncore_format *format;
 
-	uncore_for_each(format, source->unit->formats, mask)
+	uncore_for_each(format, source->desc->formats, mask)
 		add_format(folder, format);
 	if (source->extra)
 		add_format(folder, source->extra);
 }
 
-int uncore_formats_create(struct attribute_group *group, const struct uncore_type_desc *unit,
+int uncore_formats_create(struct attribute_group *group, const struct uncore_type_desc *desc,
 			  const struct uncore_format *extra)
 {
-	struct format_source source = { unit, extra };
+	struct format_source source = { desc, extra };
 
 	return folder_create(group, "format", list_formats, &source);
 }

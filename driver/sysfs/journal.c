@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Keeps the latest refusals and faults, for the files of status.c. */
-#include "uncore.h"
+#include "sysfs.h"
 
 /* The newest lines, as many as a sysfs file holds. Users cause refusals, so none is logged. */
 #define JOURNAL_LINES	16

@@ -2,10 +2,9 @@
 /* The box types of the running machine: what stays of the tables after loading. */
 #include <linux/slab.h>
 
-#include "attributes.h"
-#include "uncore.h"
+#include "probe.h"
 
-static struct uncore_type *add_type(const struct uncore_type_desc *unit,
+static struct uncore_type *add_type(const struct uncore_type_desc *desc,
 				    const struct uncore_constraint *constraints, unsigned int nr)
 {
 	struct list_head *types = &uncore_machine.types;
@@ -20,14 +19,14 @@ static struct uncore_type *add_type(const struct uncore_type_desc *unit,
 
 	if (!list_empty(types))
 		type->index = list_last_entry(types, struct uncore_type, node)->index + 1;
-	type->unit = *unit;
-	uncore_rules_init(&type->rules, &type->unit, constraints, nr);
+	type->desc = *desc;
+	uncore_rules_init(&type->rules, &type->desc, constraints, nr);
 	xa_init(&type->ids);
 	list_add_tail(&type->node, types);
 	return type;
 }
 
-/* A described type's index is that of its unit, and of its section in the catalogue. */
+/* A described type's index is that of its description, and of its section in the catalogue. */
 int __init uncore_types_create(const struct uncore_catalogue *catalogue)
 {
 	unsigned int i;
@@ -52,7 +51,7 @@ struct uncore_type *uncore_type_in_table(u16 table_type)
 	struct uncore_type *type;
 
 	uncore_for_each_type(type)
-		if (uncore_type_is_listed(type) && type->unit.table_type == table_type)
+		if (uncore_type_is_listed(type) && type->desc.table_type == table_type)
 			return type;
 	if (uncore_machine.surveyed)
 		return NULL;
@@ -61,8 +60,8 @@ struct uncore_type *uncore_type_in_table(u16 table_type)
 	if (!type)
 		return ERR_PTR(-ENOMEM);
 	type->unknown = true;
-	type->unit.table_type = table_type;
-	snprintf(type->unit.name, sizeof(type->unit.name), "type_%u", table_type);
+	type->desc.table_type = table_type;
+	snprintf(type->desc.name, sizeof(type->desc.name), "type_%u", table_type);
 	return type;
 }
 
@@ -71,10 +70,6 @@ void uncore_types_free(void)
 	struct uncore_type *type, *next;
 
 	list_for_each_entry_safe(type, next, &uncore_machine.types, node) {
-		uncore_attributes_free(&type->box_formats);
-		uncore_attributes_free(&type->box_events);
-		uncore_attributes_free(&type->sum_formats);
-		uncore_attributes_free(&type->sum_events);
 		xa_destroy(&type->ids);
 		kfree(type->rules.constraints);
 		kfree(type);

@@ -4,7 +4,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-#include "uncore.h"
+#include "probe.h"
 
 /*
  * A box counts at most 2^shift in a nanosecond. That is 1,024 a cycle at 4 GHz
@@ -43,13 +43,13 @@ void uncore_box_discard(struct uncore_box *box)
 int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width,
 		       unsigned int control_step)
 {
-	const struct uncore_type_desc *unit = &box->type->unit;
+	const struct uncore_type_desc *desc = &box->type->desc;
 	unsigned int i;
 
-	box->slot_mask = slot_mask | (unit->fixed_value ? BIT(UNCORE_FIXED) : 0);
+	box->slot_mask = slot_mask | (desc->fixed_value ? BIT(UNCORE_FIXED) : 0);
 	box->value_mask = GENMASK_ULL(width - 1, 0);
 	box->origin = BIT_ULL(width - 3);
-	box->rate_shift = unit->rate_shift ?:
+	box->rate_shift = desc->rate_shift ?:
 			  clamp_t(int, width - WRAP_NS_SHIFT, LEAST_RATE_SHIFT, TOP_RATE_SHIFT);
 	box->wrap_ns = box->value_mask >> box->rate_shift;
 	box->control_mask = box->type->rules.format_bits[UNCORE_CONFIG];
@@ -66,9 +66,9 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 		box->counters[i] = (struct uncore_counter){
 			.box = box, .bit = BIT_ULL(i), .slot = UNCORE_NOWHERE,
 		};
-	if (unit->fixed_value)
+	if (desc->fixed_value)
 		box->slots[UNCORE_FIXED] =
-			(struct uncore_slot){ unit->fixed_control, unit->fixed_value };
+			(struct uncore_slot){ desc->fixed_control, desc->fixed_value };
 	return 0;
 }
 
@@ -179,8 +179,8 @@ const char *uncore_die_flaw(const struct uncore_die *die, bool with_tables)
 /* Why the die may have boxes of @type that nobody knows of. */
 static const char *list_flaw(struct uncore_die *die, struct uncore_type *type)
 {
-	const char *flaw = uncore_die_flaw(die, type->unit.finder == UNCORE_IN_TABLE ||
-						type->unit.box_count.kind == UNCORE_PER_TABLE_BOX);
+	const char *flaw = uncore_die_flaw(die, type->desc.finder == UNCORE_IN_TABLE ||
+						type->desc.box_count.kind == UNCORE_PER_TABLE_BOX);
 
 	return flaw ?: uncore_lists_too_few(die, type) ? UNCORE_TOO_FEW : NULL;
 }
@@ -224,11 +224,25 @@ const char *uncore_flaw(struct uncore_die *die, struct uncore_type *type, int *i
 }
 
 /* A die with a flaw stays in the cpumask, so that perf fails and does not leave it out. */
-bool uncore_pmu_covers(const struct uncore_pmu *pmu, struct uncore_die *die)
+bool uncore_die_covers(struct uncore_die *die, struct uncore_type *type, int id)
 {
-	int id = pmu->id;
-
 	/* Pairs with the release in uncore_cpu_online(). */
-	return !smp_load_acquire(&die->probed) || uncore_list_boxes(die, pmu->type, id, NULL) ||
-	       uncore_flaw(die, pmu->type, &id);
+	return !smp_load_acquire(&die->probed) || uncore_list_boxes(die, type, id, NULL) ||
+	       uncore_flaw(die, type, &id);
+}
+
+/* The in-tree driver leaves the number off where a platform, or its table, has one box. */
+bool uncore_box_is_numbered(const struct uncore_type *type, int id)
+{
+	if (type->desc.finder == UNCORE_IN_PCI)
+		return type->desc.functions[1].device;
+	return type->nr_ids > 1 || (id && type->desc.finder != UNCORE_IN_TABLE);
+}
+
+void uncore_box_name(const struct uncore_type *type, int id, char name[UNCORE_NAME_SIZE])
+{
+	bool sum = id == UNCORE_ALL_BOXES;
+
+	uncore_format_pmu_name(name, type->desc.name, sum,
+			       !sum && uncore_box_is_numbered(type, id) ? id : UNCORE_UNNUMBERED);
 }

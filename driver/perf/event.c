@@ -3,7 +3,7 @@
  * An open event's callbacks. add and del only record what is wanted. The core
  * calls pmu_enable before it lets go of the context, and that does the work.
  */
-#include "uncore.h"
+#include "perf.h"
 
 DEFINE_PER_CPU(bool, uncore_locking);
 /* The events that this CPU has added or deleted since pmu_enable. All are of its own die. */

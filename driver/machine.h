@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A machine has dies, and a die has boxes, each of some type. An event covers
+ * a set of a die's boxes: all of a type on a sum PMU, one on a box PMU.
+ *
+ * A die's lock guards its boxes and the events on it. perf's callbacks take it
+ * inside a context lock, and so do reads from BPF; the poll takes it alone.
+ */
+#ifndef UNCORE_MACHINE_H
+#define UNCORE_MACHINE_H
+
+#include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+#include <linux/sysfs.h>
+#include <linux/topology.h>
+#include <linux/xarray.h>
+
+#include "uncore_catalogue.h"
+#include "counters/registers.h"
+#include "lib/encoding.h"
+#include "lib/names.h"
+#include "lib/schedule.h"
+
+#define UNCORE_ALL_BOXES	(-1)
+#define UNCORE_MAX_TABLES	16	/* on one die */
+/* The quickest wrap takes 17 s: 36 bits of PCIe bandwidth on Skylake. */
+#define UNCORE_POLL_NS		(5 * NSEC_PER_SEC)
+/* Until the next poll, even if that is late. */
+#define UNCORE_TRUST_NS		(UNCORE_POLL_NS + 50 * NSEC_PER_MSEC)
+#define UNCORE_READ_TRIES	3
+#define UNCORE_GLOBAL_FREEZE	BIT_ULL(0)
+
+/* A box type of the running platform. */
+struct uncore_type {
+	struct list_head node;
+	unsigned int index;
+	struct uncore_type_desc desc;
+	bool unknown;			/* only the discovery table tells of it */
+	struct uncore_rules rules;
+	struct xarray ids;		/* of the boxes that some die has */
+	unsigned int nr_ids;
+	unsigned int most_listed;	/* by the tables of one die */
+	bool uses_msrs, uses_pci;	/* for any of its boxes */
+	bool has_sum;			/* a sum PMU is registered */
+	struct attribute_group box_formats, box_events, sum_formats, sum_events;
+};
+
+/* The control bits of one generation of boxes. */
+struct uncore_controls {
+	bool has_box_control;
+	u64 run;		/* the box control while it counts */
+	u64 watched;		/* those of its bits that could stop it */
+	u64 rest;		/* the box control when nothing counts */
+	bool rest_clears;	/* and whether that clears the general controls */
+	u64 enable;
+	u64 fixed_enable;
+	u64 reset;
+};
+
+/* The registers of one hardware counter. */
+struct uncore_slot {
+	int control;
+	int value;
+};
+
+/* A total of one request on one box, which all events with that request share. */
+struct uncore_counter {
+	struct uncore_box *box;
+	u64 total;
+	u64 raw;			/* the register at the last reading */
+	u64 read_at;
+	u64 trusted_until;		/* without another look at its registers */
+	u64 next_read;			/* when a user is expected to read it */
+	u64 bit;			/* stands for it in the box's sets */
+	unsigned int holders;		/* events that will still look at the total */
+	unsigned int users;		/* those of them that want it to go on */
+	struct uncore_slot registers;	/* of its slot */
+	s8 slot;			/* where it runs */
+	s8 next_slot;			/* where it is to run, while it is wanted */
+	bool failed;
+	bool read_blindly;		/* by a user who is not shown the running time */
+	struct uncore_request request;
+};
+
+/* The control that freezes all boxes of one discovery table. */
+struct uncore_global {
+	struct uncore_io io;
+	bool released;
+	u64 checked_at;
+};
+
+enum uncore_box_state {
+	UNCORE_BOX_WORKS,
+	UNCORE_BOX_ABSENT,		/* hidden by firmware, or not fitted */
+	UNCORE_BOX_BROKEN,
+};
+
+struct uncore_box {
+	struct uncore_type *type;
+	struct uncore_die *die;
+	int id;
+	struct uncore_box *peer;	/* in a ring of the die's boxes of this type */
+	enum uncore_box_state state;
+	const char *flaw;		/* why it does not work */
+	char map[20];			/* its PMU's dieN file */
+
+	struct uncore_io io;
+	struct uncore_io filter_io;
+	struct uncore_global *global;
+	struct uncore_slot *slots;	/* by counter number */
+	u32 slot_mask;
+	u64 value_mask;
+	u64 origin;
+	u64 control_mask;		/* the bits of a control that read back */
+	s64 wrap_ns;			/* the least time in which a counter can go round */
+	u8 rate_shift;			/* log2 of the most that it can count in a nanosecond */
+	const struct uncore_controls *controls;
+	bool wide_controls;
+	bool presets;			/* its counters can be made to start from the origin */
+
+	/* Sets of counters. pmu_enable makes those that run the same as those wanted. */
+	u64 held, wanted, running;
+	struct uncore_counter *counters;
+	unsigned int nr_counters;
+	u32 promised;			/* the next slots of the wanted */
+	bool rearranged;		/* some of those may be needless moves */
+	bool armed;
+	u64 filters[UNCORE_FILTER_REGISTERS];
+	unsigned int filters_known;
+	u64 checked_at;			/* for a freeze */
+	u64 seen_running_at;
+
+	struct list_head poll_node;
+	u64 poll_due;
+
+	const char *unreported_fault;
+	unsigned long faults;
+	unsigned long bad_reads;
+};
+
+struct uncore_die {
+	raw_spinlock_t lock;
+	unsigned int id;		/* the kernel's logical die id */
+	int cpu;			/* that serves it, or -1 */
+	bool probed;
+	const char *flaw;		/* why none of its boxes can be used */
+	struct xarray boxes;		/* by uncore_box_key() */
+	struct list_head events;	/* see uncore_events_mutex */
+
+	struct irq_work failure_work;
+	struct hrtimer timer;
+	struct list_head polled;	/* the counting boxes, soonest due first */
+
+	struct uncore_global globals[UNCORE_MAX_TABLES];
+	unsigned int nr_tables;
+	const char *table_flaw;		/* why boxes may be missing from the list */
+	u32 short_types;		/* by index: it lists fewer of them than it must have */
+};
+
+struct uncore_machine {
+	char name[16];
+	struct uncore_platform platform;	/* without its units */
+	u8 lacks_map;
+	bool generic;			/* the CPU is not described */
+	bool surveyed;			/* the types are fixed from here on */
+	bool registered;		/* all PMUs are, so the load cannot fail any more */
+	struct list_head types;
+	struct uncore_die *dies;
+	unsigned int nr_dies;
+	unsigned int most_tables;	/* on any die */
+	struct xarray listed;		/* the tables' boxes by address */
+};
+
+extern struct uncore_machine uncore_machine;
+
+#define uncore_for_each_type(type)	list_for_each_entry(type, &uncore_machine.types, node)
+#define uncore_for_each_die(die) \
+	for (die = uncore_machine.dies; die < uncore_machine.dies + uncore_machine.nr_dies; die++)
+#define uncore_for_each_counter(box, set, left, counter) \
+	for (left = (set); left && (counter = &(box)->counters[__ffs64(left)]); left &= left - 1)
+
+static inline unsigned long uncore_box_key(const struct uncore_type *type, u16 id)
+{
+	return (unsigned long)type->index << 16 | id;
+}
+
+static inline struct uncore_box *uncore_box_find(struct uncore_die *die,
+						 const struct uncore_type *type, u16 id)
+{
+	return xa_load(&die->boxes, uncore_box_key(type, id));
+}
+
+/* Whether the discovery table has a number for the type, even if it is found by PCI id. */
+static inline bool uncore_type_is_listed(const struct uncore_type *type)
+{
+	return type->desc.style == UNCORE_STYLE_DISCOVERY;
+}
+
+static inline bool uncore_is_free_running(const struct uncore_box *box)
+{
+	return box->type->desc.banks[0].count;
+}
+
+static inline bool uncore_lists_too_few(const struct uncore_die *die,
+					const struct uncore_type *type)
+{
+	return !type->unknown && die->short_types & BIT(type->index);
+}
+
+static inline struct uncore_die *uncore_die_of(unsigned int cpu)
+{
+	unsigned int id = topology_logical_die_id(cpu);
+
+	return id < uncore_machine.nr_dies ? &uncore_machine.dies[id] : NULL;
+}
+
+/* Set around the lock, because BPF can read an event from inside any of it. */
+DECLARE_PER_CPU(bool, uncore_locking);
+
+static inline unsigned long uncore_lock(struct uncore_die *die) __acquires(&die->lock)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	__this_cpu_write(uncore_locking, true);
+	raw_spin_lock(&die->lock);
+	return flags;
+}
+
+static inline void uncore_unlock(struct uncore_die *die, unsigned long flags) __releases(&die->lock)
+{
+	raw_spin_unlock(&die->lock);
+	__this_cpu_write(uncore_locking, false);
+	local_irq_restore(flags);
+}
+
+#endif

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds each die's boxes, and says whether a box or a total can be trusted. */
+#ifndef UNCORE_PROBE_H
+#define UNCORE_PROBE_H
+
+#include <linux/pci.h>
+
+#include "counters/counters.h"
+
+#define UNCORE_UNMAPPABLE	"its registers cannot be mapped, or lie in RAM or another device"
+#define UNCORE_TOO_FEW		"its discovery table lists fewer of these than another die's"
+
+#define uncore_for_each_function(pci, device) \
+	for (pci = NULL; (pci = pci_get_device(PCI_VENDOR_ID_INTEL, device, pci));)
+
+/* type.c */
+int uncore_types_create(const struct uncore_catalogue *catalogue);
+struct uncore_type *uncore_type_in_table(u16 table_type);
+void uncore_types_free(void);
+
+/* topology.c */
+struct pci_dev *uncore_find_function(const struct uncore_die *die, u16 device, u8 devfn);
+bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
+			    unsigned int position, unsigned int total);
+
+/* test.c */
+const char *uncore_box_test(struct uncore_box *box);
+
+/* box.c */
+struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *type, u16 id);
+int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width,
+		       unsigned int control_step);
+bool uncore_box_map(struct uncore_box *box, u64 address, size_t size);
+const char *uncore_box_examine(struct uncore_box *box);
+void uncore_box_discard(struct uncore_box *box);
+int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const char *flaw);
+unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
+			       struct uncore_box **boxes);
+const char *uncore_die_flaw(const struct uncore_die *die, bool with_tables);
+const char *uncore_box_flaw(struct uncore_die *die, struct uncore_type *type, u16 id);
+const char *uncore_flaw(struct uncore_die *die, struct uncore_type *type, int *id);
+bool uncore_die_covers(struct uncore_die *die, struct uncore_type *type, int id);
+void uncore_box_name(const struct uncore_type *type, int id, char name[UNCORE_NAME_SIZE]);
+bool uncore_box_is_numbered(const struct uncore_type *type, int id);
+
+/* described.c, discovery.c and maps.c, on a CPU of the die */
+int uncore_probe_die(struct uncore_die *die);
+int uncore_probe_tables(struct uncore_die *die);
+void uncore_probe_maps(struct uncore_die *die);
+
+#endif

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Tries the registers of a box that was just found. */
+#include "probe.h"
+
+/* Where starting is seen to leave a known value, the first reading is saved. */
+static bool starts_at_origin(struct uncore_box *box)
+{
+	int offset = box->slots[0].value;
+	u64 value;
+
+	return !uncore_write(&box->io, offset, false, 1) &&
+	       !uncore_write_control(box, 0, box->controls->reset) && !uncore_write_origin(box, offset) &&
+	       !uncore_read(&box->io, offset, true, &value) && value == box->origin;
+}
+
+/* Returns what is wrong with a box that was just found, or NULL. It is left at rest. */
+const char *uncore_box_test(struct uncore_box *box)
+{
+	const struct uncore_controls *controls = &uncore_controls_by_style[box->type->desc.style];
+	const char *flaw = NULL;
+	const u16 some_event = 1;
+	u64 value;
+
+	box->controls = controls;
+	if (uncore_read_running(&box->io, box->slots[0].value, 0, &value))
+		return "its registers fault";
+	if (value == U64_MAX)
+		return "its registers read all ones";
+	if (uncore_is_free_running(box))
+		return NULL;
+
+	if (uncore_write_box_control(box, controls->run) || uncore_write_control(box, 0, some_event))
+		return "its registers fault";
+	if (!uncore_box_keeps(box, some_event))
+		flaw = "its registers ignore writes";
+	uncore_write_control(box, 0, 0);
+	box->presets = !flaw && starts_at_origin(box);
+	uncore_write_box_control(box, controls->rest);
+	return flaw;
+}

@@ -6,6 +6,8 @@
 
 # shellcheck source=selftests/lab/debug-kernel.sh
 . "$LAB/debug-kernel.sh"
+# shellcheck source=selftests/lab/kernel-tree.sh
+. "$LAB/kernel-tree.sh"
 
 # What is built from this checkout, below the cache.
 CHECKOUT=checkouts/$(printf %s "$TOP" | sha256sum | cut -c1-12)
@@ -167,7 +169,11 @@ make_copy() {
 	rsync -rlpc --delete --exclude={/.git,/build,/generated,/uncorectl} \
 		--exclude={'*.o','*.ko','*.mod','*.mod.c','.*.cmd',Module.symvers,modules.order} \
 		"$TOP/" "$CACHE/$copy"
-	in_root "$suite" make -s -j"$(nproc)" -C "/cache/$copy" "$@"
+	if [ "$suite" = host ]; then
+		env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)" -C "$CACHE/$copy" "$@"
+	else
+		in_root "$suite" make -s -j"$(nproc)" -C "/cache/$copy" "$@"
+	fi
 }
 
 # build_modules [EVENTS]
@@ -181,7 +187,7 @@ build_modules() {
 	fi
 	# BTF needs pahole, and nothing in the guest reads it.
 	make_copy "$KERNEL_SUITE" "linux-$BUILD" KDIR="$KDIR" CONFIG_DEBUG_INFO_BTF_MODULES= \
-		EVENTS="${events:+/cache/$events}"
+		EVENTS="${events:+../${events#"$CHECKOUT"/}}"
 	fresh_folder "$dir/lab/modules"
 	cp "$CACHE/$CHECKOUT/linux-$BUILD"/*.ko "$dir/lab/modules"
 	strip -g "$dir"/lab/modules/*.ko

@@ -8,6 +8,9 @@ PREFIX ?= /usr
 # Descriptions leave the fields that they do not need at zero.
 HOST_CFLAGS = -O2 -Wall -Wextra -Wno-missing-field-initializers -D_GNU_SOURCE \
 	-Iinclude -Itools -Itools/uncorectl $(HOST_INCLUDES)
+# RHEL 8 has this GLib. A call that is newer gives a warning.
+HOST_CFLAGS += -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 \
+	-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
 HOST_PACKAGES = gio-2.0 jansson
 HOST_INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES) 2>/dev/null))
 HOST_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(HOST_PACKAGES) 2>/dev/null)

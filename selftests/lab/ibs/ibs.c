@@ -25,7 +25,6 @@
 #include "ibs.h"
 #include "statement.h"
 
-#define LEAF_FEATURES		0x80000001
 #define LEAF_IBS		0x8000001b
 
 #define CAP_CURRENT_COUNT	BIT(3)
@@ -259,20 +258,17 @@ static bool write_msr(CPUX86State *env, uint32_t msr, uint64_t value, uintptr_t 
 	return true;
 }
 
+/* QEMU answers the leaf of features itself, so that other extensions can add to it too. */
 static bool identify(CPUX86State *env)
 {
-	uint32_t leaf = env->regs[R_EAX], a = caps, b = 0, c = 0, d = 0;
-
-	if (!caps || (leaf != LEAF_FEATURES && leaf != LEAF_IBS))
+	if (caps)
+		env->features[FEAT_8000_0001_ECX] |= CPUID_EXT3_IBS;
+	if (!caps || (uint32_t)env->regs[R_EAX] != LEAF_IBS)
 		return false;
-	if (leaf == LEAF_FEATURES) {
-		cpu_x86_cpuid(env, leaf, 0, &a, &b, &c, &d);
-		c |= CPUID_EXT3_IBS;
-	}
-	env->regs[R_EAX] = a;
-	env->regs[R_EBX] = b;
-	env->regs[R_ECX] = c;
-	env->regs[R_EDX] = d;
+	env->regs[R_EAX] = caps;
+	env->regs[R_EBX] = 0;
+	env->regs[R_ECX] = 0;
+	env->regs[R_EDX] = 0;
 	return true;
 }
 

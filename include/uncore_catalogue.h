@@ -21,11 +21,11 @@ struct uncore_named_event {
 	u32 terms;		/* as in events/: "event=0x35,umask=0x1,filter_opc=?" */
 	u32 scale;
 	u32 unit;
-	u32 counters;		/* those that it may use, errata included */
+	u32 counters;		/* those that it may use, under all constraints */
 	u8 listing;
 };
 
-/* A unit's share of the catalogue's events and constraints. */
+/* A box type's share of the catalogue's events and constraints. */
 struct uncore_section {
 	u32 first_event;
 	u32 nr_events;
@@ -36,12 +36,11 @@ struct uncore_section {
 struct uncore_catalogue {
 	char name[16];
 	const struct uncore_platform *platform;
-	struct uncore_section sections[UNCORE_MAX_TYPES];	/* in the order of its units */
+	struct uncore_section sections[UNCORE_MAX_TYPES];	/* in the order of its box types */
 	const struct uncore_named_event *events;		/* by name within a section */
 	const struct uncore_constraint *constraints;		/* the first that matches holds */
 	const char *strings;
 	u32 nr_events;
-	u32 nr_constraints;
 	u32 strings_size;
 };
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One platform's events: their names, which overrides which, and their aliases. */
-#include <ctype.h>
 #include <dlfcn.h>
-#include <libgen.h>
 
 #include "generator.h"
 
@@ -13,99 +11,88 @@ struct reading {
 	int depth;
 };
 
-void catalogue_add(struct catalogue *catalogue, json_t *entry, const char *path, bool from_user)
-{
-	json_object_set_new(entry, "Path", json_string_nocheck(path));
-	if (from_user)
-		json_object_set_new(entry, "FromUser", json_true());
-	json_array_append(catalogue->entries, entry);
-}
-
 static int read_own_file(const char *path, void *data)
 {
 	const struct reading *reading = data;
 	struct reading deeper = { reading->catalogue, reading->depth + 1 };
-	json_t *entries, *entry;
+	g_autofree char *directory = g_path_get_dirname(path);
+	g_autoptr(GArray) entries = NULL;
+	const struct entry *entry;
 	int status = 0;
-	size_t index;
 
 	if (reading->depth > MAX_DEPTH)
 		return complain(path, NULL, "is included through more than %d files", MAX_DEPTH);
 	entries = event_file_read(path);
 	if (!entries)
 		return -1;
-	json_array_foreach(entries, index, entry) {
-		char *folder, *included;
+	for_each_element(entry, entries) {
+		const char *included = entry_text(entry, KEY_INCLUDE);
 
-		if (!*entry_text(entry, "Include")) {
-			catalogue_add(reading->catalogue, entry, path, false);
-			continue;
+		if (*included) {
+			g_autofree char *other = g_build_filename(directory, included, NULL);
+
+			status |= read_own_file(other, &deeper);
+		} else {
+			g_array_append_val(reading->catalogue->entries, *entry);
 		}
-		folder = need(strdup(path));
-		included = text_of("%s/%s", dirname(folder), entry_text(entry, "Include"));
-		status |= read_own_file(included, &deeper);
-		free(included);
-		free(folder);
 	}
-	json_decref(entries);
 	return status;
 }
 
-int catalogue_open(struct catalogue *catalogue, const char *folder)
+void catalogue_init(struct catalogue *catalogue, const char *name,
+		    const struct uncore_platform *platform)
 {
-	const char *name = strrchr(folder, '/') + 1;
-	struct reading reading = { catalogue };
-	char symbol[64];
-
 	*catalogue = (struct catalogue){
-		.codename = read_text("%s/codename", folder),
-		.entries = need(json_array()),
-		.names = need(json_object()),
+		.platform = platform,
+		.entries = entries_new(),
+		.events = g_array_new(false, false, sizeof(struct event)),
+		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
+		.constraints = g_array_new(false, false, sizeof(struct uncore_constraint)),
 	};
-	snprintf(symbol, sizeof(symbol), "%s_platform", name);
-	catalogue->platform = dlsym(RTLD_DEFAULT, symbol);
-	if (!catalogue->platform || strlen(name) >= sizeof(catalogue->name))
-		return complain(folder, NULL, "no description defines %s", symbol);
-	memcpy(catalogue->name, name, strlen(name));
-	return event_files_each(folder, read_own_file, &reading) ? -1 : 0;
+	g_strlcpy(catalogue->name, name, sizeof(catalogue->name));
+}
+
+int catalogue_open(struct catalogue *catalogue, const char *directory)
+{
+	const char *name = strrchr(directory, '/') + 1;
+	g_autofree char *symbol = g_strconcat(name, "_platform", NULL);
+	struct reading reading = { catalogue };
+
+	catalogue_init(catalogue, name, dlsym(RTLD_DEFAULT, symbol));
+	if (!catalogue->platform || strcmp(name, catalogue->name))
+		return complain(directory, NULL, "no description defines %s", symbol);
+	catalogue->codename = read_text("%s/codename", directory);
+	return event_files_each(directory, read_own_file, &reading) ? -1 : 0;
 }
 
 void catalogue_close(struct catalogue *catalogue)
 {
-	for (size_t i = 0; i < catalogue->nr_events; i++)
-		json_decref(catalogue->events[i].entry);
-	json_decref(catalogue->entries);
-	json_decref(catalogue->names);
-	free(catalogue->codename);
-	free(catalogue->events);
-	free(catalogue->constraints);
-}
-
-static bool copy_name(char name[MAX_NAME + 1], const char *text)
-{
-	return memccpy(name, text, '\0', MAX_NAME + 1) && lower_case(name);
+	g_array_unref(catalogue->entries);
+	g_array_unref(catalogue->events);
+	g_hash_table_unref(catalogue->by_name);
+	g_array_unref(catalogue->constraints);
+	g_free(catalogue->codename);
 }
 
 static struct event *find_event(struct catalogue *catalogue, const char *text)
 {
-	char name[MAX_NAME + 1];
-	json_t *index = copy_name(name, text) ? json_object_get(catalogue->names, name) : NULL;
+	g_autofree char *name = g_ascii_strdown(text, -1);
 
-	return index ? &catalogue->events[json_integer_value(index)] : NULL;
+	return g_hash_table_lookup(catalogue->by_name, name);
 }
 
 static int set_name(struct event *event)
 {
-	const char *name = event->name, *suffix;
+	g_autofree char *name = g_ascii_strdown(entry_text(&event->entry, KEY_EVENT_NAME), -1);
+	const char *suffix = strrchr(name, '.');
 
-	if (!copy_name(event->name, entry_text(event->entry, "EventName")))
+	if (g_strlcpy(event->name, name, sizeof(event->name)) > MAX_NAME)
 		return refuse(event, "the name is unfit: it is longer than %d characters",
 			      MAX_NAME);
-	if (!isalpha((unsigned char)*name) ||
+	if (!g_ascii_isalpha(*name) ||
 	    name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_.")])
 		return refuse(event,
 			      "the name is unfit: use a letter, then letters, digits, _ and .");
-	suffix = strrchr(name, '.');
 	if (suffix && in_list(".sum,.scale,.unit,.snapshot", suffix))
 		return refuse(event, "the name is unfit: sysfs gives the ending \"%s\" a meaning",
 			      suffix);
@@ -116,7 +103,7 @@ static int set_name(struct event *event)
 
 static int set_listing(struct event *event)
 {
-	const char *listing = entry_text(event->entry, "Listing");
+	const char *listing = entry_text(&event->entry, KEY_LISTING);
 
 	if (!strcasecmp(listing, "common"))
 		event->listing = UNCORE_COMMON;
@@ -133,116 +120,107 @@ static bool same_event(const struct event *a, const struct event *b)
 	       !strcmp(a->scale, b->scale) && !strcmp(a->scale_unit, b->scale_unit);
 }
 
-/* Two events of one name and unit become one, in @old. The user's wins. */
+/* Two events of one name and box type become one, in @old. The user's wins. */
 static int merge(struct event *old, struct event *new)
 {
-	struct event user = new->from_user ? *new : *old, own = new->from_user ? *old : *new;
+	struct event user = new->entry.from_user ? *new : *old;
+	struct event own = new->entry.from_user ? *old : *new;
 
-	if (old->from_user == new->from_user) {
+	if (old->entry.from_user == new->entry.from_user) {
 		if (same_event(old, new) && old->listing == new->listing)
 			return 0;
-		return refuse(new, "the name clashes with a different event in %s", old->path);
+		return refuse(new, "the name clashes with a different event in %s",
+			      old->entry.path);
 	}
 	if ((user.listing == UNCORE_PORTABLE) != (own.listing == UNCORE_PORTABLE))
 		return refuse(&user,
 			      "the name clashes with one in %s: only one is a portable event, and perf would count both",
-			      own.path);
+			      own.entry.path);
 
 	/* Older files do not say which counters an event may use. */
 	if (!user.counters && user.bits.words[UNCORE_CONFIG] == own.bits.words[UNCORE_CONFIG])
 		user.counters = own.counters;
 	user.listing = user.listing ?: own.listing;
-	user.namesake = old->namesake;
-	json_incref(user.entry);
-	json_decref(old->entry);
+	user.same_name = old->same_name;
 	*old = user;
 	return 0;
 }
 
 static int insert(struct catalogue *catalogue, struct event *event)
 {
-	struct event *first = find_event(catalogue, event->name), *other;
+	struct event *first = g_hash_table_lookup(catalogue->by_name, event->name);
+	GArray *events = catalogue->events;
 
 	/* The catalogue knows where a free-running counter of this name is. */
-	if (first && event->unit < 0)
+	if (first && event->type == UNREACHABLE)
 		return 0;
-	for (other = first; other;
-	     other = other->namesake < 0 ? NULL : &catalogue->events[other->namesake])
-		if (other->unit == event->unit)
+	for (struct event *other = first; other; other = other->same_name)
+		if (other->type == event->type)
 			return merge(other, event);
 
 	/* perf adds up all events of one name. The in-tree driver's aliases accept that. */
-	if (first && first->unit >= 0 &&
+	if (first && first->type != UNREACHABLE &&
 	    (first->listing != UNCORE_COMMON || event->listing != UNCORE_COMMON)) {
-		bool blame_first = first->from_user && !event->from_user;
+		bool blame_first = first->entry.from_user && !event->entry.from_user;
+		const struct entry *other = blame_first ? &event->entry : &first->entry;
 
 		return refuse(blame_first ? first : event,
 			      "the name clashes with an event of unit %s in %s",
-			      entry_text((blame_first ? event : first)->entry, "Unit"),
-			      (blame_first ? event : first)->path);
+			      entry_text(other, KEY_UNIT), other->path);
 	}
 
-	event->namesake = first ? first - catalogue->events : -1;
-	json_object_set_new(catalogue->names, event->name, json_integer(catalogue->nr_events));
-	json_incref(event->entry);
-	catalogue->events[catalogue->nr_events++] = *event;
+	event->same_name = first;
+	g_array_append_val(events, *event);
+	event = &g_array_index(events, struct event, events->len - 1);
+	g_hash_table_insert(catalogue->by_name, event->name, event);
 	return 0;
 }
 
-static int add_event(struct catalogue *catalogue, json_t *entry)
+static int add_event(struct catalogue *catalogue, const struct entry *entry)
 {
-	struct event event = {
-		.entry = entry,
-		.path = entry_text(entry, "Path"),
-		.from_user = json_object_get(entry, "FromUser"),
-	};
+	struct event event = { .entry = *entry };
 
 	if (set_name(&event) || set_listing(&event) || encode_event(catalogue->platform, &event))
 		return -1;
 	return insert(catalogue, &event);
 }
 
-static struct event *referent(struct catalogue *catalogue, json_t *entry, const char *key)
+static struct event *referent(struct catalogue *catalogue, const struct entry *entry, enum key key)
 {
 	struct event *event = find_event(catalogue, entry_text(entry, key));
 
 	if (!event)
-		complain(entry_text(entry, "Path"), entry_text(entry, "EventName"),
-			 "%s names \"%s\", which %s lacks", key, entry_text(entry, key),
+		complain(entry->path, entry_text(entry, KEY_EVENT_NAME),
+			 "%s names \"%s\", which %s lacks", key_names[key], entry_text(entry, key),
 			 catalogue->name);
 	return event;
 }
 
-static bool has_terms(json_t *entry)
+static bool has_terms(const struct entry *entry)
 {
-	return strchr(entry_text(entry, "Filter"), '=');
+	return strchr(entry_text(entry, KEY_FILTER), '=');
 }
 
 /* An alias takes from its event the keys that it does not give itself, and adds to its terms. */
-static int add_alias(struct catalogue *catalogue, json_t *entry)
+static int add_alias(struct catalogue *catalogue, const struct entry *entry)
 {
-	const struct event *base = referent(catalogue, entry, "AliasOf");
-	json_t *alias;
-	int status;
+	const struct event *base = referent(catalogue, entry, KEY_ALIAS_OF);
+	struct entry alias = *entry;
 
 	if (!base)
 		return -1;
-	alias = need(json_copy(base->entry));
-	json_object_del(alias, "Listing");
-	json_object_del(alias, "FromUser");
-	json_object_update(alias, entry);
-	if (has_terms(base->entry) && has_terms(entry))
-		json_object_set_new(alias, "Filter",
-				    json_pack("s++", entry_text(base->entry, "Filter"), ",",
-					      entry_text(entry, "Filter")));
-	status = add_event(catalogue, alias);
-	json_decref(alias);
-	return status;
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (!alias.values[key] && key != KEY_LISTING)
+			alias.values[key] = base->entry.values[key];
+	if (has_terms(&base->entry) && has_terms(entry))
+		entry_printf(&alias, KEY_FILTER, "%s,%s", entry_text(&base->entry, KEY_FILTER),
+			     entry_text(entry, KEY_FILTER));
+	return add_event(catalogue, &alias);
 }
 
-static int mark_common(struct catalogue *catalogue, json_t *entry)
+static int mark_common(struct catalogue *catalogue, const struct entry *entry)
 {
-	struct event *event = referent(catalogue, entry, "Common");
+	struct event *event = referent(catalogue, entry, KEY_COMMON);
 
 	if (!event)
 		return -1;
@@ -252,21 +230,20 @@ static int mark_common(struct catalogue *catalogue, json_t *entry)
 
 static int add_entries(struct catalogue *catalogue)
 {
-	static int (* const steps[])(struct catalogue *, json_t *) = {
+	static int (* const steps[])(struct catalogue *, const struct entry *) = {
 		add_event, add_alias, mark_common,
 	};
+	const struct entry *entry;
 	int failures = 0;
-	json_t *entry;
-	size_t index;
 
 	for (size_t step = 0; step < ARRAY_SIZE(steps) && !failures; step++) {
-		json_array_foreach(catalogue->entries, index, entry) {
-			size_t kind = *entry_text(entry, "Common") ? 2 :
-				      !!*entry_text(entry, "AliasOf");
+		for_each_element(entry, catalogue->entries) {
+			size_t kind = *entry_text(entry, KEY_COMMON) ? 2 :
+				      !!*entry_text(entry, KEY_ALIAS_OF);
 
 			if (kind == step && steps[step](catalogue, entry) &&
 			    ++failures == MAX_COMPLAINTS)
-				return complain(entry_text(entry, "Path"), NULL,
+				return complain(entry->path, NULL,
 						"too many errors; is this a file for %s?",
 						catalogue->platform->title);
 		}
@@ -278,50 +255,51 @@ static int compare_events(const void *left, const void *right)
 {
 	const struct event *a = left, *b = right;
 
-	return a->unit - b->unit ?: strcmp(a->name, b->name);
+	return a->type - b->type ?: strcmp(a->name, b->name);
 }
 
 static void drop_left_out(struct catalogue *catalogue)
 {
-	size_t kept = 0;
+	const struct event *event;
+	unsigned int kept = 0;
 
-	for (size_t i = 0; i < catalogue->nr_events; i++) {
-		struct event *event = &catalogue->events[i];
-
+	for_each_element(event, catalogue->events) {
 		if (event->left_out) {
 			catalogue->nr_left_out++;
-			catalogue->nr_user_left_out += event->from_user;
-			json_decref(event->entry);
+			catalogue->nr_user_left_out += event->entry.from_user;
 		} else {
-			catalogue->nr_from_user += event->from_user;
-			catalogue->events[kept++] = *event;
+			catalogue->nr_from_user += event->entry.from_user;
+			g_array_index(catalogue->events, struct event, kept++) = *event;
 		}
 	}
-	catalogue->nr_events = kept;
+	g_array_set_size(catalogue->events, kept);
 }
 
 int catalogue_build(struct catalogue *catalogue)
 {
-	size_t count = json_array_size(catalogue->entries), next = 0;
+	GArray *events = catalogue->events;
+	unsigned int next = 0;
 
-	if (count > MAX_EVENTS)
-		return complain(entry_text(json_array_get(catalogue->entries, MAX_EVENTS), "Path"),
+	if (catalogue->entries->len > MAX_EVENTS)
+		return complain(g_array_index(catalogue->entries, struct entry, MAX_EVENTS).path,
 				NULL, "%s would have more than %d events", catalogue->name,
 				MAX_EVENTS);
-	catalogue->events = need(calloc(count + 1, sizeof(*catalogue->events)));
+	/* Events point to each other, so the array gets all its room before the first is added. */
+	g_array_set_size(events, catalogue->entries->len);
+	g_array_set_size(events, 0);
 	if (add_entries(catalogue))
 		return -1;
 	drop_left_out(catalogue);
-	qsort(catalogue->events, catalogue->nr_events, sizeof(*catalogue->events), compare_events);
+	g_array_sort(events, compare_events);
 
-	for (int unit = 0; unit < UNCORE_MAX_TYPES && catalogue->platform->types[unit]; unit++) {
-		struct uncore_section *section = &catalogue->sections[unit];
+	for (int type = 0; type < UNCORE_MAX_TYPES && catalogue->platform->types[type]; type++) {
+		struct uncore_section *section = &catalogue->sections[type];
 
 		section->first_event = next;
-		while (next < catalogue->nr_events && catalogue->events[next].unit == unit)
+		while (next < events->len && g_array_index(events, struct event, next).type == type)
 			next++;
 		section->nr_events = next - section->first_event;
-		if (derive_constraints(catalogue, unit))
+		if (derive_constraints(catalogue, type))
 			return -1;
 	}
 	return 0;

@@ -12,10 +12,10 @@ struct claim {
 	struct event *event;
 };
 
-static u64 code_and_umask(const struct uncore_type_desc *unit)
+static u64 code_and_umask(const struct uncore_type_desc *desc)
 {
-	return format_mask(unit, "event") | format_mask(unit, "umask") |
-	       format_mask(unit, "occ_sel");
+	return format_mask(desc, "event") | format_mask(desc, "umask") |
+	       format_mask(desc, "occ_sel");
 }
 
 static int compare_claims(const void *left, const void *right)
@@ -26,123 +26,124 @@ static int compare_claims(const void *left, const void *right)
 		return a->code < b->code ? -1 : 1;
 	if (a->exact != b->exact)
 		return a->exact < b->exact ? -1 : 1;
-	return a->event->from_user - b->event->from_user ?: a->event - b->event;
+	return a->event->entry.from_user - b->event->entry.from_user ?: a->event - b->event;
 }
 
-/* What the errata leave to every encoding whose bits under @mask are @config. */
-static u32 errata_allow(const struct uncore_type_desc *unit, u64 mask, u64 config)
+/* The counters that the description leaves to every encoding whose bits under @mask are @config. */
+static u32 description_allows(const struct uncore_type_desc *desc, u64 mask, u64 config)
 {
-	const struct uncore_constraint *erratum;
-	u32 counters = general_counters(unit);
+	const struct uncore_constraint *stated;
+	u32 counters = general_counters(desc);
 
-	uncore_for_each(erratum, unit->constraints, mask)
-		if (!(erratum->mask & ~mask) && (config & erratum->mask) == erratum->config)
-			counters &= erratum->counters;
+	uncore_for_each(stated, desc->constraints, mask)
+		if (!(stated->mask & ~mask) && (config & stated->mask) == stated->config)
+			counters &= stated->counters;
 	return counters;
 }
 
-/* A row hides the errata behind it, so those that cut across it go before it. */
-static void add_row(struct catalogue *catalogue, const struct uncore_type_desc *unit, u64 mask,
+/* A row hides those behind it, so described constraints that cut across it go before it. */
+static void add_row(struct catalogue *catalogue, const struct uncore_type_desc *desc, u64 mask,
 		    u64 config, u32 counters)
 {
-	const struct uncore_constraint *erratum;
+	const struct uncore_constraint *stated;
 
-	uncore_for_each(erratum, unit->constraints, mask)
-		if ((erratum->mask & ~mask) && !((config ^ erratum->config) & mask & erratum->mask))
-			add_row(catalogue, unit, mask | erratum->mask, config | erratum->config,
+	uncore_for_each(stated, desc->constraints, mask)
+		if ((stated->mask & ~mask) && !((config ^ stated->config) & mask & stated->mask))
+			add_row(catalogue, desc, mask | stated->mask, config | stated->config,
 				counters);
-	counters &= errata_allow(unit, mask, config);
-	*append(catalogue->constraints, catalogue->nr_constraints) =
-		(struct uncore_constraint){ mask, config, counters };
+	counters &= description_allows(desc, mask, config);
+	g_array_append_vals(catalogue->constraints,
+			    &(struct uncore_constraint){ mask, config, counters }, 1);
 }
 
 /* Adds the rows for one event code, and settles the counters of its events. */
-static int constrain_code(struct catalogue *catalogue, const struct uncore_type_desc *unit,
+static int constrain_code(struct catalogue *catalogue, const struct uncore_type_desc *desc,
 			  struct claim *claims, size_t count)
 {
-	u64 code_mask = format_mask(unit, "event");
-	u64 exact_mask = code_and_umask(unit);
-	u32 safe = general_counters(unit);
+	u64 code_mask = format_mask(desc, "event");
+	u64 exact_mask = code_and_umask(desc);
+	u32 safe = general_counters(desc);
 	size_t first, end;
 
 	for (size_t i = 0; i < count; i++)
 		safe &= claims[i].event->counters ?: ~0U;
 
 	for (first = 0; first < count; first = end) {
-		u32 stated = 0;
+		u32 claimed = 0;
 
 		for (end = first; end < count && claims[end].exact == claims[first].exact; end++) {
 			const struct event *event = claims[end].event;
 
 			if (!event->counters)
 				continue;
-			stated = event->counters & (stated ?: ~0U);
-			if (!stated)
+			claimed = event->counters & (claimed ?: ~0U);
+			if (!claimed)
 				return refuse(event,
 					      "shares no counter with %s, of the same encoding",
 					      claims[first].event->name);
 		}
-		if (stated && stated != safe)
-			add_row(catalogue, unit, exact_mask, claims[first].exact, stated);
+		if (claimed && claimed != safe)
+			add_row(catalogue, desc, exact_mask, claims[first].exact, claimed);
 
 		for (size_t i = first; i < end; i++) {
 			struct event *event = claims[i].event;
+			u64 config = event->bits.words[UNCORE_CONFIG];
 
-			event->counters =
-				(stated ?: safe) &
-				errata_allow(unit, ~0ULL, event->bits.words[UNCORE_CONFIG]);
+			event->counters = (claimed ?: safe) &
+					  description_allows(desc, ~0ULL, config);
 			if (!event->counters)
 				return refuse(event, "no counter is left that can count this code");
 		}
 	}
-	if (safe != general_counters(unit))
-		add_row(catalogue, unit, code_mask, claims->code, safe);
+	if (safe != general_counters(desc))
+		add_row(catalogue, desc, code_mask, claims->code, safe);
 	return 0;
 }
 
 static bool is_hidden(const struct catalogue *catalogue, size_t first,
-		      const struct uncore_constraint *erratum)
+		      const struct uncore_constraint *stated)
 {
-	for (size_t i = first; i < catalogue->nr_constraints; i++) {
-		const struct uncore_constraint *row = &catalogue->constraints[i];
+	for (size_t i = first; i < catalogue->constraints->len; i++) {
+		const struct uncore_constraint *row =
+			&g_array_index(catalogue->constraints, struct uncore_constraint, i);
 
-		if (!(row->mask & ~erratum->mask) && (erratum->config & row->mask) == row->config)
+		if (!(row->mask & ~stated->mask) && (stated->config & row->mask) == row->config)
 			return true;
 	}
 	return false;
 }
 
-int derive_constraints(struct catalogue *catalogue, int index)
+int derive_constraints(struct catalogue *catalogue, int type)
 {
-	const struct uncore_type_desc *unit = catalogue->platform->types[index];
-	struct uncore_section *section = &catalogue->sections[index];
-	struct claim *claims = need(calloc(section->nr_events + 1, sizeof(*claims)));
-	u64 code_mask = format_mask(unit, "event");
-	u64 exact_mask = code_and_umask(unit);
-	const struct uncore_constraint *erratum;
+	const struct uncore_type_desc *desc = catalogue->platform->types[type];
+	struct uncore_section *section = &catalogue->sections[type];
+	g_autofree struct claim *claims = g_new(struct claim, section->nr_events + 1);
+	u64 code_mask = format_mask(desc, "event");
+	u64 exact_mask = code_and_umask(desc);
+	const struct uncore_constraint *stated;
 	size_t count = 0, first, end;
 	int status = 0;
 
 	for (u32 i = 0; i < section->nr_events; i++) {
-		struct event *event = &catalogue->events[section->first_event + i];
+		struct event *event =
+			&g_array_index(catalogue->events, struct event, section->first_event + i);
 		u64 config = event->bits.words[UNCORE_CONFIG];
 
-		if (uncore_dedicated_counter(unit, config) < 0)
+		if (uncore_dedicated_counter(desc, config) < 0)
 			claims[count++] = (struct claim){ config & code_mask, config & exact_mask,
 							  event };
 	}
 	qsort(claims, count, sizeof(*claims), compare_claims);
 
-	section->first_constraint = catalogue->nr_constraints;
+	section->first_constraint = catalogue->constraints->len;
 	for (first = 0; first < count && !status; first = end) {
 		for (end = first; end < count && claims[end].code == claims[first].code; end++)
 			;
-		status = constrain_code(catalogue, unit, claims + first, end - first);
+		status = constrain_code(catalogue, desc, claims + first, end - first);
 	}
-	uncore_for_each(erratum, unit->constraints, mask)
-		if (!is_hidden(catalogue, section->first_constraint, erratum))
-			add_row(catalogue, unit, erratum->mask, erratum->config, erratum->counters);
-	section->nr_constraints = catalogue->nr_constraints - section->first_constraint;
-	free(claims);
+	uncore_for_each(stated, desc->constraints, mask)
+		if (!is_hidden(catalogue, section->first_constraint, stated))
+			add_row(catalogue, desc, stated->mask, stated->config, stated->counters);
+	section->nr_constraints = catalogue->constraints->len - section->first_constraint;
 	return status;
 }

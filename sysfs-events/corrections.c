@@ -3,72 +3,84 @@
 
 #include "corrections.h"
 
-json_t *corrections_read(const char *folder)
+json_t *corrections_read(const char *directory)
 {
-	char *path = text_of("%s/corrections.json", folder);
+	g_autofree char *path = g_build_filename(directory, "corrections.json", NULL);
 	json_error_t error;
 	json_t *rules = json_load_file(path, JSON_REJECT_DUPLICATES, &error);
 
 	if (!rules)
 		complain(path, NULL, "line %d: %s", error.line, error.text);
-	free(path);
 	return rules;
 }
 
-static bool matches(const char *pattern, json_t *entry, const char *key)
+static enum key rule_key(const char *name)
+{
+	enum key key = key_by_name(name);
+
+	if (key == NR_KEYS)
+		errx(1, "corrections.json: unknown key \"%s\"", name);
+	return key;
+}
+
+static bool is_for(json_t *rule, const char *platform)
+{
+	return in_list(member_text(rule, "Platforms") ?: "", platform);
+}
+
+static bool matches(const char *pattern, const struct entry *entry, enum key key)
 {
 	return !fnmatch(pattern, entry_text(entry, key), FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
-static bool selects(json_t *rule, const char *platform, json_t *entry)
+static bool selects(json_t *rule, const char *platform, const struct entry *entry)
 {
 	json_t *names = json_object_get(rule, "Events"), *pattern;
 	const char *key;
 	size_t index;
 
-	if (!in_list(entry_text(rule, "Platforms"), platform))
+	if (!is_for(rule, platform))
 		return false;
 	json_object_foreach(json_object_get(rule, "Where"), key, pattern)
-		if (!matches(json_string_value(pattern), entry, key))
+		if (!matches(json_string_value(pattern), entry, rule_key(key)))
 			return false;
 	json_array_foreach(names, index, pattern)
-		if (matches(json_string_value(pattern), entry, "EventName"))
+		if (matches(json_string_value(pattern), entry, KEY_EVENT_NAME))
 			return true;
 	return !names;
 }
 
-static void set_keys(json_t *entry, json_t *values)
+static void set_keys(struct entry *entry, json_t *values)
 {
-	const char *key;
+	const char *name;
 	json_t *value;
 
-	json_object_foreach(values, key, value) {
+	json_object_foreach(values, name, value) {
 		const char *text = json_string_value(value);
+		enum key key = rule_key(name);
 
 		if (*text == '&')
-			json_object_set_new(entry, key,
-					    json_pack("s+", entry_text(entry, key), text + 1));
+			entry_printf(entry, key, "%s%s", entry_text(entry, key), text + 1);
 		else
-			json_object_set(entry, key, value);
+			entry_set(entry, key, text);
 	}
 }
 
-static void rename_parts(json_t *entry, json_t *parts)
+static void rename_parts(struct entry *entry, json_t *parts)
 {
 	const char *old;
 	json_t *new;
 
 	json_object_foreach(parts, old, new) {
-		const char *name = entry_text(entry, "EventName"), *at = strstr(name, old);
+		const char *name = entry_text(entry, KEY_EVENT_NAME), *at = strstr(name, old);
 
 		if (at)
-			json_object_set_new(entry, "EventName",
-					    json_pack("s%++", name, (size_t)(at - name),
-						      json_string_value(new), at + strlen(old)));
+			entry_printf(entry, KEY_EVENT_NAME, "%.*s%s%s", (int)(at - name), name,
+				     json_string_value(new), at + strlen(old));
 	}
 }
 
-bool corrections_apply(json_t *rules, const char *platform, json_t *entry)
+bool corrections_apply(json_t *rules, const char *platform, struct entry *entry)
 {
 	json_t *rule, *umask;
 	const char *pattern;
@@ -82,25 +94,26 @@ bool corrections_apply(json_t *rules, const char *platform, json_t *entry)
 		set_keys(entry, json_object_get(rule, "Set"));
 		rename_parts(entry, json_object_get(rule, "Rename"));
 		json_object_foreach(json_object_get(rule, "UMasks"), pattern, umask)
-			if (matches(pattern, entry, "EventName"))
-				json_object_set(entry, "UMask", umask);
+			if (matches(pattern, entry, KEY_EVENT_NAME))
+				entry_set(entry, KEY_UMASK, json_string_value(umask));
 	}
 	return true;
 }
 
-void corrections_add(json_t *rules, const char *platform, json_t *entries)
+void corrections_add(json_t *rules, const char *platform, GArray *entries)
 {
 	json_t *rule, *added;
 	size_t index, i;
 
 	json_array_foreach(rules, index, rule) {
-		if (!in_list(entry_text(rule, "Platforms"), platform))
+		if (!is_for(rule, platform))
 			continue;
 		json_array_foreach(json_object_get(rule, "Add"), i, added) {
-			json_t *entry = need(json_copy(added));
+			struct entry entry = { };
 
-			json_object_update_missing(entry, json_object_get(rule, "With"));
-			json_array_append_new(entries, entry);
+			set_keys(&entry, json_object_get(rule, "With"));
+			set_keys(&entry, added);
+			g_array_append_val(entries, entry);
 		}
 	}
 }

@@ -5,13 +5,13 @@
 
 #include "event_file.h"
 
-/* NULL after a complaint. */
-json_t *corrections_read(const char *folder);
+/* Returns NULL after a complaint. */
+json_t *corrections_read(const char *directory);
 
-/* Mends @entry. False if it is to be dropped. */
-bool corrections_apply(json_t *rules, const char *platform, json_t *entry);
+/* Mends @entry, and returns false if it is to be dropped. */
+bool corrections_apply(json_t *rules, const char *platform, struct entry *entry);
 
 /* Appends the events that the platform's source lacks. */
-void corrections_add(json_t *rules, const char *platform, json_t *entries);
+void corrections_add(json_t *rules, const char *platform, GArray *entries);
 
 #endif

@@ -1,45 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From an entry's keys to register bits, and from those to the unit's format terms. */
-#include <ctype.h>
-
+/* From an entry's keys to register bits, and from those to the box type's format terms. */
 #include "generator.h"
 
 #define EXTRA_SELECT	BIT_ULL(21)
 
-static struct formats formats_of(const struct uncore_type_desc *unit)
+static struct formats formats_of(const struct uncore_type_desc *desc)
 {
-	return (struct formats){ unit->formats, ARRAY_SIZE(unit->formats) };
+	return (struct formats){ desc->formats, ARRAY_SIZE(desc->formats) };
 }
 
-u64 format_mask(const struct uncore_type_desc *unit, const char *name)
+u64 format_mask(const struct uncore_type_desc *desc, const char *name)
 {
-	const struct uncore_format *format = format_find(formats_of(unit), name);
+	const struct uncore_format *format = format_find(formats_of(desc), name);
 
 	return format ? format->mask : 0;
 }
 
-static int key_value(const struct event *event, const char *key, u64 *value)
+static int key_value(const struct event *event, enum key key, u64 *value)
 {
-	const char *text = entry_text(event->entry, key);
+	const char *text = entry_text(&event->entry, key);
 
 	*value = 0;
 	if (!*text || parse_number(text, value) || in_list("na,null", text))
 		return 0;
 	return refuse(event, "%s \"%s\" is not a 64-bit number, decimal or 0x hexadecimal",
-		      key, text);
+		      key_names[key], text);
 }
 
-static int too_wide(const struct event *event, const char *key, u64 mask)
+static int too_wide(const struct event *event, enum key key, u64 mask)
 {
-	const char *unit = entry_text(event->entry, "Unit"), *text = entry_text(event->entry, key);
+	const char *unit = entry_text(&event->entry, KEY_UNIT);
+	const char *name = key_names[key], *text = entry_text(&event->entry, key);
 
 	if (!mask)
-		return refuse(event, "%s is %s, but unit %s has no such field", key, text, unit);
+		return refuse(event, "%s is %s, but unit %s has no such field", name, text, unit);
 	return refuse(event, "%s %s is too wide for its field in unit %s (bits %#llx)",
-		      key, text, unit, mask);
+		      name, text, unit, mask);
 }
 
-static int set_key(struct event *event, const char *key, enum uncore_word word, u64 mask)
+static int set_key(struct event *event, enum key key, enum uncore_word word, u64 mask)
 {
 	u64 value;
 
@@ -49,81 +48,81 @@ static int set_key(struct event *event, const char *key, enum uncore_word word, 
 }
 
 /* Intel's UMaskExt is control bits 32 and up. perf joins it to UMask, above the low byte. */
-static int set_umask(const struct uncore_type_desc *unit, struct event *event)
+static int set_umask(const struct uncore_type_desc *desc, struct event *event)
 {
-	u64 ports = format_mask(unit, "ch_mask") | format_mask(unit, "fc_mask");
-	u64 field = format_mask(unit, "umask") | format_mask(unit, "occ_sel");
+	u64 ports = format_mask(desc, "ch_mask") | format_mask(desc, "fc_mask");
+	u64 field = format_mask(desc, "umask") | format_mask(desc, "occ_sel");
 	u64 *config = &event->bits.words[UNCORE_CONFIG], umask, upper, bits;
 
-	if (key_value(event, "UMask", &umask) || key_value(event, "UMaskExt", &upper))
+	if (key_value(event, KEY_UMASK, &umask) || key_value(event, KEY_UMASK_EXT, &upper))
 		return -1;
 	upper |= umask >> 8;
-	/* On I/O boxes it repeats the port and class masks, and not always faithfully. */
+	/* On I/O boxes UMaskExt repeats the port and class masks, and not always faithfully. */
 	if (*config & ports)
 		upper = 0;
 
 	bits = (umask & 0xff) << 8 | upper << 32;
 	if (upper >> 32 || (bits & ~(field | ports)))
-		return too_wide(event, upper > umask >> 8 ? "UMaskExt" : "UMask", field);
+		return too_wide(event, upper > umask >> 8 ? KEY_UMASK_EXT : KEY_UMASK, field);
 	*config |= bits;
 	return 0;
 }
 
-static int set_filter(const struct uncore_type_desc *unit, struct event *event)
+static int set_filter(const struct uncore_type_desc *desc, struct event *event)
 {
-	const char *filter = entry_text(event->entry, "Filter");
-	char reason[TERMS_REASON_SIZE], *copy;
-	bool valid;
+	const char *filter = entry_text(&event->entry, KEY_FILTER);
+	char reason[TERMS_REASON_SIZE];
+	g_autofree char *copy = NULL;
 
 	/* Intel names the registers that an event depends on here, and gives no value. */
 	if (!strchr(filter, '=') && !starts_with(filter, "filter_") &&
-	    !format_find(formats_of(unit), filter))
+	    !format_find(formats_of(desc), filter))
 		return 0;
-	copy = need(strdup(filter));
-	valid = terms_apply(formats_of(unit), copy, &event->bits, reason);
-	free(copy);
-	return valid ? 0 : refuse(event, "Filter: %s", reason);
+	copy = g_strdup(filter);
+	if (!terms_apply(formats_of(desc), copy, &event->bits, reason))
+		return refuse(event, "Filter: %s", reason);
+	return 0;
 }
 
 static bool is_kind(const struct event *event, const char *kind)
 {
-	return !strcasecmp(entry_text(event->entry, "CounterType"), kind) ||
-	       !strcasecmp(entry_text(event->entry, "Counter"), kind);
+	return !strcasecmp(entry_text(&event->entry, KEY_COUNTER_TYPE), kind) ||
+	       !strcasecmp(entry_text(&event->entry, KEY_COUNTER), kind);
 }
 
-static int set_words(const struct uncore_type_desc *unit, struct event *event)
+static int set_words(const struct uncore_type_desc *desc, struct event *event)
 {
-	u64 code = format_mask(unit, "event");
+	u64 code = format_mask(desc, "event");
 
 	/* perf's own files, which all say PerPkg, leave out a code of zero. */
-	if (!*entry_text(event->entry, "EventCode") && !*entry_text(event->entry, "PerPkg") &&
-	    !is_kind(event, "FIXED"))
+	if (!*entry_text(&event->entry, KEY_EVENT_CODE) &&
+	    !*entry_text(&event->entry, KEY_PER_PKG) && !is_kind(event, "FIXED"))
 		return refuse(event, "has no EventCode");
-	if (set_key(event, "EventCode", UNCORE_CONFIG, code) ||
-	    set_key(event, "ExtSel", UNCORE_CONFIG, code & EXTRA_SELECT) ||
-	    set_key(event, "PortMask", UNCORE_CONFIG, format_mask(unit, "ch_mask")) ||
-	    set_key(event, "FCMask", UNCORE_CONFIG, format_mask(unit, "fc_mask")) ||
-	    set_umask(unit, event) ||
-	    set_key(event, "CounterMask", UNCORE_CONFIG,
-		    format_mask(unit, "thresh") | format_mask(unit, "cmask")) ||
-	    set_key(event, "EdgeDetect", UNCORE_CONFIG, format_mask(unit, "edge")) ||
-	    set_key(event, "Invert", UNCORE_CONFIG, format_mask(unit, "inv")) ||
-	    set_key(event, "FILTER_VALUE", UNCORE_CONFIG1, GENMASK_ULL(63, 32)) ||
-	    set_key(event, "MSRValue", UNCORE_CONFIG1, 0))
+	if (set_key(event, KEY_EVENT_CODE, UNCORE_CONFIG, code) ||
+	    set_key(event, KEY_EXT_SEL, UNCORE_CONFIG, code & EXTRA_SELECT) ||
+	    set_key(event, KEY_PORT_MASK, UNCORE_CONFIG, format_mask(desc, "ch_mask")) ||
+	    set_key(event, KEY_FC_MASK, UNCORE_CONFIG, format_mask(desc, "fc_mask")) ||
+	    set_umask(desc, event) ||
+	    set_key(event, KEY_COUNTER_MASK, UNCORE_CONFIG,
+		    format_mask(desc, "thresh") | format_mask(desc, "cmask")) ||
+	    set_key(event, KEY_EDGE_DETECT, UNCORE_CONFIG, format_mask(desc, "edge")) ||
+	    set_key(event, KEY_INVERT, UNCORE_CONFIG, format_mask(desc, "inv")) ||
+	    set_key(event, KEY_FILTER_VALUE, UNCORE_CONFIG1, GENMASK_ULL(63, 32)) ||
+	    set_key(event, KEY_MSR_VALUE, UNCORE_CONFIG1, 0))
 		return -1;
-	return set_filter(unit, event);
+	return set_filter(desc, event);
 }
 
 /* Bits that the driver would refuse, or would not write, must not pass for an event. */
-static int check_words(const struct uncore_type_desc *unit, struct event *event)
+static int check_words(const struct uncore_type_desc *desc, struct event *event)
 {
 	u64 known[UNCORE_WORDS] = { 0 }, used[UNCORE_WORDS] = { ~0ULL };
 	const struct uncore_filter_rule *rule;
 	const struct uncore_format *format;
 
-	uncore_for_each(format, unit->formats, mask)
+	uncore_for_each(format, desc->formats, mask)
 		known[format->word] |= format->mask;
-	uncore_for_each(rule, unit->filter_rules, mask) {
+	uncore_for_each(rule, desc->filter_rules, mask) {
 		if (!uncore_rule_applies(rule, event->bits.words[UNCORE_CONFIG]))
 			continue;
 		used[rule->word] |= rule->field;
@@ -140,64 +139,61 @@ static int check_words(const struct uncore_type_desc *unit, struct event *event)
 		if (bits & ~known[word])
 			return refuse(event, "bits %#llx of %s are in no field of unit %s",
 				      bits & ~known[word], uncore_word_name(word),
-				      entry_text(event->entry, "Unit"));
-		if (unit->filter_registers[0].bits && (bits & ~used[word]))
+				      entry_text(&event->entry, KEY_UNIT));
+		if (desc->filter_registers[0].bits && (bits & ~used[word]))
 			return refuse(event, "filter bits %#llx of %s have no effect on this event",
 				      bits & ~used[word], uncore_word_name(word));
 	}
 	return 0;
 }
 
-static int set_general_counters(const struct uncore_type_desc *unit, struct event *event)
+static int set_general_counters(const struct uncore_type_desc *desc, struct event *event)
 {
-	const char *list = entry_text(event->entry, "Counter");
-	char *copy = need(strdup(list)), *rest = copy, *item;
-	int status = 0;
+	const char *list = entry_text(&event->entry, KEY_COUNTER);
+	g_auto(GStrv) items = g_strsplit_set(list, ",; ", -1);
 	u64 counter;
 
-	while (!status && (item = strsep(&rest, ",; "))) {
-		if (!*item)
+	for (char **item = items; *item; item++) {
+		if (!**item)
 			continue;
-		if (!parse_number(item, &counter))
-			status = refuse(event, "Counter \"%s\" is not FIXED or a list like 0,1",
-					list);
-		else if (counter >= unit->counters)
-			status = refuse(event, "counter %llu does not exist: unit %s has %u",
-					counter, entry_text(event->entry, "Unit"), unit->counters);
-		else
-			event->counters |= BIT(counter);
+		if (!parse_number(*item, &counter))
+			return refuse(event, "Counter \"%s\" is not FIXED or a list like 0,1",
+				      list);
+		if (counter >= desc->counters)
+			return refuse(event, "counter %llu does not exist: unit %s has %u", counter,
+				      entry_text(&event->entry, KEY_UNIT), desc->counters);
+		event->counters |= BIT(counter);
 	}
-	free(copy);
-	return status;
+	return 0;
 }
 
-static int set_counters(const struct uncore_type_desc *unit, struct event *event)
+static int set_counters(const struct uncore_type_desc *desc, struct event *event)
 {
 	u64 *config = &event->bits.words[UNCORE_CONFIG];
 	int dedicated;
 
 	/* Intel's files give a fixed counter an encoding that means nothing. */
 	if (is_kind(event, "FIXED")) {
-		if (!unit->fixed_value)
+		if (!desc->fixed_value)
 			return refuse(event, "the fixed counter does not exist in unit %s",
-				      entry_text(event->entry, "Unit"));
+				      entry_text(&event->entry, KEY_UNIT));
 		*config = UNCORE_FIXED_CODE;
 	}
-	dedicated = uncore_dedicated_counter(unit, *config);
+	dedicated = uncore_dedicated_counter(desc, *config);
 	if (dedicated >= 0) {
 		event->counters = BIT(dedicated);
 		return 0;
 	}
-	if (unit->banks[0].count || (*config & UNCORE_EVENT_CODE) == UNCORE_FIXED_CODE)
+	if (desc->banks[0].count || (*config & UNCORE_EVENT_CODE) == UNCORE_FIXED_CODE)
 		return refuse(event,
 			      "fixed or free-running counter %#llx does not exist in unit %s",
-			      *config, entry_text(event->entry, "Unit"));
-	return set_general_counters(unit, event);
+			      *config, entry_text(&event->entry, KEY_UNIT));
+	return set_general_counters(desc, event);
 }
 
 static int set_scale(struct event *event)
 {
-	const char *text = entry_text(event->entry, "ScaleUnit"), *unit;
+	const char *text = entry_text(&event->entry, KEY_SCALE_UNIT), *unit;
 	size_t length;
 	double scale;
 
@@ -212,7 +208,7 @@ static int set_scale(struct event *event)
 	unit += strspn(unit, " ");
 	for (length = 0; unit[length]; length++)
 		if (length == sizeof(event->scale_unit) - 1 ||
-		    !(isalnum((unsigned char)unit[length]) || strchr(" %/_-", unit[length])))
+		    !(g_ascii_isalnum(unit[length]) || strchr(" %/_-", unit[length])))
 			return refuse(event,
 				      "ScaleUnit \"%s\": a unit is at most 31 of a-z 0-9 %%/_-",
 				      text);
@@ -220,9 +216,9 @@ static int set_scale(struct event *event)
 	return 0;
 }
 
-static int find_unit(const struct uncore_platform *platform, struct event *event)
+static int find_type(const struct uncore_platform *platform, struct event *event)
 {
-	const char *name = entry_text(event->entry, "Unit");
+	const char *name = entry_text(&event->entry, KEY_UNIT);
 	char choices[UNCORE_MAX_TYPES * 32] = "";
 
 	if (!*name)
@@ -231,62 +227,64 @@ static int find_unit(const struct uncore_platform *platform, struct event *event
 		name += strlen("uncore_");
 
 	for (int i = 0; i < UNCORE_MAX_TYPES && platform->types[i]; i++) {
-		const struct uncore_type_desc *unit = platform->types[i];
+		const struct uncore_type_desc *desc = platform->types[i];
 
-		if (in_list(unit->name, name) || in_list(unit->json_units, name)) {
-			event->unit = i;
+		if (in_list(desc->name, name) || in_list(desc->json_units, name)) {
+			event->type = i;
 			return 0;
 		}
-		strcat(strcat(choices, " "), *unit->name ? unit->name : unit->json_units);
+		strcat(strcat(choices, " "), *desc->name ? desc->name : desc->json_units);
 	}
 	if (!in_list(platform->unreachable_units, name))
 		return refuse(event, "unknown unit \"%s\"; %s has:%s", name, platform->title,
 			      choices);
-	event->unit = -1;
+	event->type = UNREACHABLE;
 	return 0;
 }
 
 int encode_event(const struct uncore_platform *platform, struct event *event)
 {
-	const struct uncore_type_desc *unit;
+	const struct uncore_type_desc *desc;
 
-	if (find_unit(platform, event))
+	if (find_type(platform, event))
 		return -1;
 	/* Intel numbers free-running counters in a way that does not say where they are. */
-	if (event->unit < 0 || is_kind(event, "FREERUN")) {
-		event->unit = -1;
+	if (event->type == UNREACHABLE || is_kind(event, "FREERUN")) {
+		event->type = UNREACHABLE;
 		event->left_out = true;
 		return 0;
 	}
-	unit = platform->types[event->unit];
-	if (format_find(formats_of(unit), event->name))
+	desc = platform->types[event->type];
+	if (format_find(formats_of(desc), event->name))
 		return refuse(event, "the name is unfit: perf would take it for the format term");
-	if (set_words(unit, event) || set_counters(unit, event) || check_words(unit, event))
+	if (set_words(desc, event) || set_counters(desc, event) || check_words(desc, event))
 		return -1;
 	return set_scale(event);
 }
 
-/* Where formats overlap, the first that holds a bit speaks for it. */
-void print_terms(FILE *out, const struct uncore_type_desc *unit, const struct event *event)
+/* Returns a new string. Where formats overlap, the first that holds a bit speaks for it. */
+char *event_terms(const struct uncore_type_desc *desc, const struct event *event)
 {
 	u64 left[UNCORE_WORDS], asked[UNCORE_WORDS];
 	const struct uncore_format *format;
+	GString *terms = g_string_new(NULL);
 	const char *comma = "";
 
 	memcpy(left, event->bits.words, sizeof(left));
 	memcpy(asked, event->bits.asked, sizeof(asked));
-	uncore_for_each(format, unit->formats, mask) {
+	uncore_for_each(format, desc->formats, mask) {
 		u8 word = format->word;
 
 		if ((asked[word] & format->mask) == format->mask)
-			fprintf(out, "%s%s=?", comma, format->name);
-		else if ((left[word] & format->mask) || format == unit->formats)
-			fprintf(out, "%s%s=0x%llx", comma, format->name,
-				extract_bits(event->bits.words[word], format->mask));
+			g_string_append_printf(terms, "%s%s=?", comma, format->name);
+		else if ((left[word] & format->mask) || format == desc->formats)
+			g_string_append_printf(terms, "%s%s=0x%llx", comma, format->name,
+					       extract_bits(event->bits.words[word], format->mask));
 		else
 			continue;
 		left[word] &= ~format->mask;
 		asked[word] &= ~format->mask;
 		comma = ",";
 	}
+	return g_string_free(terms, false);
 }

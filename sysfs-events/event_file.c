@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <dirent.h>
 #include <fnmatch.h>
 #include <stdarg.h>
@@ -9,15 +8,33 @@
 
 #define FILE_LIMIT	(64 << 20)
 
-static const char * const keys[] = {
-	"EventName", "Unit", "EventCode", "UMask", "Counter", "ExtSel", "UMaskExt", "PortMask",
-	"FCMask", "Filter", "FILTER_VALUE", "CounterType", "CounterMask", "EdgeDetect", "Invert",
-	"MSRValue", "ScaleUnit", "PerPkg",
-	/* Our own. */
-	"AliasOf", "Listing", "Common", "Include",
+const char * const key_names[NR_KEYS] = {
+	[KEY_EVENT_NAME] = "EventName",
+	[KEY_UNIT] = "Unit",
+	[KEY_EVENT_CODE] = "EventCode",
+	[KEY_EXT_SEL] = "ExtSel",
+	[KEY_UMASK] = "UMask",
+	[KEY_UMASK_EXT] = "UMaskExt",
+	[KEY_PORT_MASK] = "PortMask",
+	[KEY_FC_MASK] = "FCMask",
+	[KEY_FILTER] = "Filter",
+	[KEY_FILTER_VALUE] = "FILTER_VALUE",
+	[KEY_COUNTER] = "Counter",
+	[KEY_COUNTER_TYPE] = "CounterType",
+	[KEY_COUNTER_MASK] = "CounterMask",
+	[KEY_EDGE_DETECT] = "EdgeDetect",
+	[KEY_INVERT] = "Invert",
+	[KEY_MSR_VALUE] = "MSRValue",
+	[KEY_SCALE_UNIT] = "ScaleUnit",
+	[KEY_PER_PKG] = "PerPkg",
+	[KEY_ALIAS_OF] = "AliasOf",
+	[KEY_LISTING] = "Listing",
+	[KEY_COMMON] = "Common",
+	[KEY_INCLUDE] = "Include",
+	[KEY_SOURCE] = "Source",
 };
 
-/* These say nothing about what is counted. */
+/* These keys say nothing about what is counted. */
 static const char remarks[] =
 	"BriefDescription,PublicDescription,Description,Comment,Deprecated,Experimental,ELLC,Errata,MetricName,MetricExpr,MetricGroup,SampleAfterValue";
 
@@ -35,9 +52,29 @@ int complain(const char *path, const char *name, const char *format, ...)
 	return -1;
 }
 
-const char *entry_text(const json_t *entry, const char *key)
+void entry_printf(struct entry *entry, enum key key, const char *format, ...)
 {
-	return json_string_value(json_object_get(entry, key)) ?: "";
+	g_autofree char *value = NULL;
+	va_list args;
+
+	va_start(args, format);
+	value = g_strdup_vprintf(format, args);
+	va_end(args);
+	entry_set(entry, key, value);
+}
+
+GArray *entries_new(void)
+{
+	return g_array_new(false, false, sizeof(struct entry));
+}
+
+enum key key_by_name(const char *name)
+{
+	enum key key = 0;
+
+	while (key < NR_KEYS && strcasecmp(name, key_names[key]))
+		key++;
+	return key;
 }
 
 static bool is_uncore(json_t *raw)
@@ -53,91 +90,75 @@ static bool is_uncore(json_t *raw)
 	       member(raw, "AliasOf") || member(raw, "Common") || member(raw, "Include");
 }
 
-static json_t *as_text(json_t *value)
+/* Returns a new string, or NULL for a fraction, a list or an object. */
+static char *as_text(json_t *value)
 {
-	json_t *text;
-	char *copy;
-
 	if (json_is_integer(value))
-		return json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+		return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
 	if (json_is_boolean(value))
-		return json_string(json_is_true(value) ? "1" : "0");
+		return g_strdup(json_is_true(value) ? "1" : "0");
 	if (json_is_null(value))
-		return json_string("");
-	if (!json_is_string(value))
-		return NULL;
-	copy = need(strdup(json_string_value(value)));
-	text = json_string(trim(copy));
-	free(copy);
-	return text;
-}
-
-static const char *known_key(const char *key)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (!strcasecmp(key, keys[i]))
-			return keys[i];
-	return NULL;
+		return g_strdup("");
+	return json_is_string(value) ? g_strstrip(g_strdup(json_string_value(value))) : NULL;
 }
 
 /* An unknown key can be passed over unless it holds a number or a term, which may be bits. */
-static bool is_harmless(json_t *text)
+static bool is_harmless(const char *text)
 {
-	const char *string = json_string_value(text);
 	u64 number;
 
-	if (!string || strchr(string, '='))
+	if (!text || strchr(text, '='))
 		return false;
-	return !isdigit((unsigned char)*string) || (parse_number(string, &number) && !number);
+	return !g_ascii_isdigit(*text) || (parse_number(text, &number) && !number);
 }
 
-static int add_entry(json_t *entries, json_t *raw, const char *path, size_t index)
+static int read_member(struct entry *entry, const char *event, const char *name, json_t *value)
 {
-	const char *name = member_text(raw, "EventName");
-	json_t *entry = need(json_object()), *value;
-	const char *key;
-	char place[32];
+	enum key key = key_by_name(name);
+	g_autofree char *text = NULL;
 
-	snprintf(place, sizeof(place), "entry %zu", index + 1);
-	if (!name || !*name)
-		name = place;
-	json_array_append_new(entries, entry);
-
-	json_object_foreach(raw, key, value) {
-		const char *known = known_key(key);
-		json_t *text;
-		bool harmless;
-
-		if (!known && in_list(remarks, key))
-			continue;
-		text = as_text(value);
-		if (known && text && !json_object_get(entry, known)) {
-			json_object_set_new(entry, known, text);
-			continue;
-		}
-		harmless = is_harmless(text);
-		json_decref(text);
-		if (known && !text)
-			return complain(path, name, "%s must be a string or a whole number", known);
-		if (known)
-			return complain(path, name, "%s is given twice", known);
-		if (!harmless)
-			return complain(path, name,
-					"unknown key \"%s\": remove it, or give its bits in Filter",
-					key);
+	if (key >= NR_FILE_KEYS && in_list(remarks, name))
+		return 0;
+	text = as_text(value);
+	if (key >= NR_FILE_KEYS) {
+		if (is_harmless(text))
+			return 0;
+		return complain(entry->path, event,
+				"unknown key \"%s\": remove it, or give its bits in Filter", name);
 	}
-	if (!*entry_text(entry, "EventName") && !*entry_text(entry, "Common") &&
-	    !*entry_text(entry, "Include"))
-		return complain(path, place, "has no EventName");
+	if (!text)
+		return complain(entry->path, event, "%s must be a string or a whole number",
+				key_names[key]);
+	if (entry->values[key])
+		return complain(entry->path, event, "%s is given twice", key_names[key]);
+	entry_set(entry, key, text);
 	return 0;
 }
 
-static int add_entries(json_t *entries, json_t *root, const char *path)
+static int add_entry(GArray *entries, json_t *raw, const char *path, size_t index)
+{
+	const char *event = member_text(raw, "EventName"), *name;
+	struct entry entry = { .path = path };
+	char place[32];
+	json_t *value;
+
+	snprintf(place, sizeof(place), "entry %zu", index + 1);
+	json_object_foreach(raw, name, value)
+		if (read_member(&entry, event && *event ? event : place, name, value))
+			return -1;
+	if (!*entry_text(&entry, KEY_EVENT_NAME) && !*entry_text(&entry, KEY_COMMON) &&
+	    !*entry_text(&entry, KEY_INCLUDE))
+		return complain(path, place, "has no EventName");
+	g_array_append_val(entries, entry);
+	return 0;
+}
+
+static int add_entries(GArray *entries, json_t *root, const char *path)
 {
 	json_t *list = json_is_object(root) ? member(root, "Events") : root, *raw;
 	size_t index;
 
-	/* A lone event, or else a file of metrics or of their groups. */
+	/* An object without a list is a lone event, or a file of metrics or of their groups. */
 	if (!list)
 		return is_uncore(root) ? add_entry(entries, root, path, 0) : 0;
 	if (!json_is_array(list))
@@ -152,48 +173,44 @@ static int add_entries(json_t *entries, json_t *root, const char *path)
 	return 0;
 }
 
-json_t *event_file_parse(const char *path, const char *text, size_t size)
+GArray *event_file_parse(const char *path, const char *text)
 {
+	g_autoptr(GArray) entries = entries_new();
 	json_error_t error;
-	json_t *root = parse_json(text, size, 0, &error), *entries;
+	json_auto_t *root = parse_json(text, strlen(text), 0, &error);
 
 	if (!root) {
 		complain(path, NULL, "line %d, column %d: not JSON in UTF-8: %s", error.line,
 			 error.column, error.text);
 		return NULL;
 	}
-	entries = need(json_array());
-	if (add_entries(entries, root, path)) {
-		json_decref(entries);
-		entries = NULL;
-	}
-	json_decref(root);
-	return entries;
+	return add_entries(entries, root, g_intern_string(path)) ? NULL : g_steal_pointer(&entries);
 }
 
-json_t *event_file_read(const char *path)
+GArray *event_file_read(const char *path)
 {
-	json_t *entries = NULL;
+	g_autoptr(GError) error = NULL;
+	g_autofree char *text = NULL;
 	struct stat status;
-	size_t size;
 	FILE *file;
-	char *text;
 
-	/* Opening a pipe that lies in a folder would wait for ever. */
+	/* Opening a pipe that lies in a directory would wait for ever. */
 	if (!stat(path, &status) && (!S_ISREG(status.st_mode) || status.st_size > FILE_LIMIT)) {
 		complain(path, NULL, "not a regular file of at most %d MiB", FILE_LIMIT >> 20);
 		return NULL;
 	}
-	file = fopen(path, "r");
-	text = file ? read_stream(file, FILE_LIMIT, &size) : NULL;
-	if (text)
-		entries = event_file_parse(path, text, size);
-	else
+	file = fopen(path, "re");
+	if (!file) {
 		complain(path, NULL, "%m");
-	if (file)
-		fclose(file);
-	free(text);
-	return entries;
+		return NULL;
+	}
+	text = load_text(file, FILE_LIMIT, &error);
+	fclose(file);
+	if (!text) {
+		complain(path, NULL, "%s", error->message);
+		return NULL;
+	}
+	return event_file_parse(path, text);
 }
 
 static int is_event_file(const struct dirent *item)
@@ -201,18 +218,17 @@ static int is_event_file(const struct dirent *item)
 	return !fnmatch("*.json", item->d_name, FNM_PERIOD | FNM_CASEFOLD);
 }
 
-int event_files_each(const char *folder, int (*visit)(const char *path, void *data), void *data)
+int event_files_each(const char *directory, int (*visit)(const char *path, void *data), void *data)
 {
 	struct dirent **items;
-	int count = scandir(folder, &items, is_event_file, alphasort), failed = 0;
+	int count = scandir(directory, &items, is_event_file, alphasort), failed = 0;
 
 	if (count < 0)
-		return -complain(folder, NULL, "%m");
+		return -complain(directory, NULL, "%m");
 	for (int i = 0; i < count; i++) {
-		char *path = text_of("%s/%s", folder, items[i]->d_name);
+		g_autofree char *path = g_build_filename(directory, items[i]->d_name, NULL);
 
 		failed += !!visit(path, data);
-		free(path);
 		free(items[i]);
 	}
 	free(items);

@@ -9,11 +9,11 @@
 
 static const char usage[] =
 	"usage: generate [OPTION]... CATALOGUE\n"
-	"  --events PATH    add a file, or a folder of files, of further events\n"
+	"  --events PATH    add a file, or a directory of files, of further events\n"
 	"  --platform NAME  the platform that they are for\n"
 	"  --output FILE    write C tables there, whole or not at all\n"
 	"  --prefix WORD    call them WORD_catalogues (default: uncore)\n"
-	"  --list           print each event: platform, unit, name, terms, counters,\n"
+	"  --list           print each event: platform, box type, name, terms, counters,\n"
 	"                   listing, scale, unit of the scale\n"
 	"  --summary        print each platform's numbers of events\n";
 
@@ -67,28 +67,27 @@ static void parse_options(int argc, char **argv)
 	}
 }
 
-static struct catalogue *catalogues;
-static size_t count;
-
-static void open_catalogues(const char *root)
+static void open_catalogues(const char *root, GArray *catalogues)
 {
-	char *pattern = text_of("%s/*/", root);
-	glob_t folders;
+	g_autofree char *pattern = g_strconcat(root, "/*/", NULL);
+	glob_t directories;
 
-	if (glob(pattern, 0, NULL, &folders))
-		errx(1, "%s: holds no platform's folder", root);
-	for (char **folder = folders.gl_pathv; *folder; folder++) {
-		*strrchr(*folder, '/') = 0;
-		if (catalogue_open(append(catalogues, count), *folder))
+	if (glob(pattern, 0, NULL, &directories))
+		errx(1, "%s: holds no platform's directory", root);
+	for (char **directory = directories.gl_pathv; *directory; directory++) {
+		struct catalogue catalogue;
+
+		*strrchr(*directory, '/') = 0;
+		if (catalogue_open(&catalogue, *directory))
 			exit(1);
+		g_array_append_val(catalogues, catalogue);
 	}
-	globfree(&folders);
-	free(pattern);
+	globfree(&directories);
 }
 
-static void print_output(FILE *out, void *prefix)
+static void print_output(FILE *out, void *catalogues)
 {
-	print_tables(out, catalogues, count, prefix);
+	print_tables(out, catalogues, options.prefix);
 }
 
 static void report(const struct catalogue *catalogue)
@@ -105,31 +104,33 @@ static void report(const struct catalogue *catalogue)
 	if (options.list)
 		print_list(stdout, catalogue);
 	if (options.summary)
-		printf("%s\t%zu events\t%zu left out\t%zu constraints\t%s\n", catalogue->name,
-		       catalogue->nr_events, catalogue->nr_left_out, catalogue->nr_constraints,
+		printf("%s\t%u events\t%zu left out\t%u constraints\t%s\n", catalogue->name,
+		       catalogue->events->len, catalogue->nr_left_out, catalogue->constraints->len,
 		       catalogue->platform->title);
 }
 
 int main(int argc, char **argv)
 {
-	static json_t *corrections;
+	GArray *catalogues = g_array_new(false, false, sizeof(struct catalogue));
+	struct catalogue *catalogue;
 
 	parse_options(argc, argv);
-	open_catalogues(argv[optind]);
+	open_catalogues(argv[optind], catalogues);
 	if (options.events) {
-		corrections = corrections_read(dirname(argv[optind]));
-		if (!corrections || add_user_files(catalogues, count, corrections, options.events,
-						   options.platform))
+		json_auto_t *corrections = corrections_read(dirname(argv[optind]));
+
+		if (!corrections ||
+		    add_user_files(catalogues, corrections, options.events, options.platform))
 			return 1;
 	}
-	for (size_t i = 0; i < count; i++)
-		if (catalogue_build(&catalogues[i]))
+	for_each_element(catalogue, catalogues)
+		if (catalogue_build(catalogue))
 			return 1;
 
 	if (options.output)
-		replace_file(options.output, print_output, options.prefix);
-	for (size_t i = 0; i < count; i++)
-		report(&catalogues[i]);
+		replace_file(options.output, print_output, catalogues);
+	for_each_element(catalogue, catalogues)
+		report(catalogue);
 	if (fclose(stdout))
 		err(1, "cannot write");
 	return 0;

@@ -9,23 +9,22 @@
 
 #define MAX_EVENTS		50000	/* of a platform */
 #define MAX_NAME		120
-#define MAX_DEPTH		4	/* of folders, and of files that include others */
+#define MAX_DEPTH		4	/* of directories, and of files that include others */
+#define UNREACHABLE		(-1)	/* as a box type: nobody publishes its registers */
 
 struct event {
-	json_t *entry;
-	const char *path;
-	bool from_user;
+	struct entry entry;
 
 	char name[MAX_NAME + 1];
-	int unit;			/* its index in the platform, or -1 if unreachable */
-	bool left_out;			/* the driver could not count it */
+	int type;			/* the box type's index in the platform, or UNREACHABLE */
+	bool left_out;			/* the driver could not count the event */
 	struct term_bits bits;
 	u32 counters;			/* 0 until known */
 	char scale[32];
 	char scale_unit[32];
 	u8 listing;
 
-	int namesake;			/* an alias of the same name on another unit, or -1 */
+	struct event *same_name;	/* on another box type; valid until events are sorted */
 };
 
 struct catalogue {
@@ -33,49 +32,47 @@ struct catalogue {
 	char *codename;
 	const struct uncore_platform *platform;
 
-	json_t *entries;		/* as read; "Path" and "FromUser" say from where */
-	json_t *names;			/* indexes of events, until they are sorted */
-	struct event *events;
-	size_t nr_events;
+	GArray *entries;		/* struct entry, as read */
+	GArray *events;			/* struct event */
+	GHashTable *by_name;		/* points into @events until they are sorted */
 	size_t nr_left_out;
 	size_t nr_from_user;
 	size_t nr_user_left_out;
 	size_t nr_corrected;
 
-	struct uncore_constraint *constraints;
-	size_t nr_constraints;
+	GArray *constraints;		/* struct uncore_constraint */
 	struct uncore_section sections[UNCORE_MAX_TYPES];
 };
 
 /* Functions that return an int return 0, or -1 after a complaint. */
 #define refuse(event, ...) \
-	complain((event)->path, entry_text((event)->entry, "EventName"), __VA_ARGS__)
+	complain((event)->entry.path, entry_text(&(event)->entry, KEY_EVENT_NAME), __VA_ARGS__)
 
 /* catalogue.c */
-int catalogue_open(struct catalogue *catalogue, const char *folder);
-void catalogue_add(struct catalogue *catalogue, json_t *entry, const char *path, bool from_user);
+void catalogue_init(struct catalogue *catalogue, const char *name,
+		    const struct uncore_platform *platform);
+int catalogue_open(struct catalogue *catalogue, const char *directory);
 int catalogue_build(struct catalogue *catalogue);
 void catalogue_close(struct catalogue *catalogue);
 
 /* encode.c */
 int encode_event(const struct uncore_platform *platform, struct event *event);
-u64 format_mask(const struct uncore_type_desc *unit, const char *name);
-void print_terms(FILE *out, const struct uncore_type_desc *unit, const struct event *event);
+u64 format_mask(const struct uncore_type_desc *desc, const char *name);
+char *event_terms(const struct uncore_type_desc *desc, const struct event *event);
 
 /* constraints.c */
-int derive_constraints(struct catalogue *catalogue, int unit);
+int derive_constraints(struct catalogue *catalogue, int type);
 
 /* user_files.c */
-int add_user_files(struct catalogue *catalogues, size_t count, json_t *corrections,
-		   const char *path, const char *platform);
+int add_user_files(GArray *catalogues, json_t *corrections, const char *path, const char *platform);
 
 /* output.c */
-void print_tables(FILE *out, const struct catalogue *catalogues, size_t count, const char *prefix);
+void print_tables(FILE *out, const GArray *catalogues, const char *prefix);
 void print_list(FILE *out, const struct catalogue *catalogue);
 
-static inline u32 general_counters(const struct uncore_type_desc *unit)
+static inline u32 general_counters(const struct uncore_type_desc *desc)
 {
-	return BIT(unit->counters) - 1;
+	return BIT(desc->counters) - 1;
 }
 
 #endif

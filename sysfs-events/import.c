@@ -7,36 +7,41 @@
 
 #include "corrections.h"
 
-static const char * const facts[] = {
-	"EventName", "Unit", "EventCode", "ExtSel", "UMask", "PortMask", "FCMask", "Filter",
-	"Counter", "ScaleUnit",
+static const enum key facts[] = {
+	KEY_EVENT_NAME, KEY_UNIT, KEY_EVENT_CODE, KEY_EXT_SEL, KEY_UMASK, KEY_PORT_MASK,
+	KEY_FC_MASK, KEY_FILTER, KEY_COUNTER, KEY_SCALE_UNIT,
 };
 
 static int add_file(const char *path, void *entries)
 {
-	json_t *more;
+	g_autoptr(GArray) more = NULL;
 
-	if (!starts_with(basename(path), "uncore-"))
+	if (!g_str_has_prefix(basename(path), "uncore-"))
 		return 0;
 	more = event_file_read(path);
-	return more ? json_array_extend(entries, more) : -1;
+	if (!more)
+		return -1;
+	g_array_append_vals(entries, more->data, more->len);
+	return 0;
 }
 
-static void add_westmere_event(json_t *entries, const pfm_event_info_t *event,
+static void add_westmere_event(GArray *entries, const pfm_event_info_t *event,
 			       const char *suffix, u64 umask)
 {
-	json_t *entry = json_pack("{s:s++, s:s, s:o, s:s, s:s}",
-				  "EventName", event->name + strlen("UNC_"), *suffix ? "_" : "",
-				  suffix, "Unit", "uncore",
-				  "EventCode", json_sprintf("0x%02llx", (u64)event->code),
-				  "Counter", "0,1,2,3,4,5,6,7", "Source", "libpfm4");
+	struct entry entry = { };
 
+	entry_printf(&entry, KEY_EVENT_NAME, "%s%s%s", event->name + strlen("UNC_"),
+		     *suffix ? "_" : "", suffix);
+	entry_set(&entry, KEY_UNIT, "uncore");
+	entry_printf(&entry, KEY_EVENT_CODE, "0x%02llx", (u64)event->code);
 	if (umask)
-		json_object_set_new(entry, "UMask", json_sprintf("0x%llx", umask));
-	json_array_append_new(entries, need(entry));
+		entry_printf(&entry, KEY_UMASK, "0x%llx", umask);
+	entry_set(&entry, KEY_COUNTER, "0,1,2,3,4,5,6,7");
+	entry_set(&entry, KEY_SOURCE, "libpfm4");
+	g_array_append_val(entries, entry);
 }
 
-static void add_westmere(json_t *entries)
+static void add_westmere(GArray *entries)
 {
 	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 
@@ -46,7 +51,7 @@ static void add_westmere(json_t *entries)
 
 	for (int i = pmu.first_event; i != -1; i = pfm_get_event_next(i)) {
 		pfm_event_info_t event = { .size = sizeof(event) };
-		size_t before = json_array_size(entries);
+		unsigned int before = entries->len;
 
 		if (pfm_get_event_info(i, PFM_OS_NONE, &event))
 			errx(1, "libpfm4 cannot describe event %d", i);
@@ -58,21 +63,22 @@ static void add_westmere(json_t *entries)
 			if (attr.type == PFM_ATTR_UMASK)
 				add_westmere_event(entries, &event, attr.name, attr.code);
 		}
-		if (json_array_size(entries) == before)
+		if (entries->len == before)
 			add_westmere_event(entries, &event, "", 0);
 	}
 }
 
-static char *facts_line(json_t *entry)
+static char *facts_line(struct entry *entry)
 {
-	json_t *line = need(json_object());
+	json_auto_t *line = json_object();
 
-	if (!*entry_text(entry, "EventCode"))
-		json_object_set_new(entry, "EventCode", json_string("0x0"));
+	if (!*entry_text(entry, KEY_EVENT_CODE))
+		entry_set(entry, KEY_EVENT_CODE, "0x0");
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		if (*entry_text(entry, facts[i]))
-			json_object_set(line, facts[i], json_object_get(entry, facts[i]));
-	return need(json_dumps(line, 0));
+			json_object_set_new(line, key_names[facts[i]],
+					    json_string(entry_text(entry, facts[i])));
+	return json_dumps(line, 0);
 }
 
 static int compare_lines(const void *a, const void *b)
@@ -82,9 +88,11 @@ static int compare_lines(const void *a, const void *b)
 
 int main(int argc, char **argv)
 {
-	json_t *entries = need(json_array()), *kept = need(json_array()), *rules, *entry;
-	char *codename, **lines;
-	size_t index;
+	GArray *entries = entries_new(), *kept = entries_new();
+	GPtrArray *lines = g_ptr_array_new();
+	struct entry *entry;
+	char *codename;
+	json_t *rules;
 
 	if (argc != 4)
 		errx(2, "usage: import SYSFS-EVENTS PLATFORM PERF-X86-EVENTS > events.json");
@@ -93,26 +101,26 @@ int main(int argc, char **argv)
 		return 1;
 	codename = read_text("%s/catalogue/%s/codename", argv[1], argv[2]);
 	if (!codename)
-		errx(1, "catalogue/%s/codename must name the platform's folder in perf", argv[2]);
+		errx(1, "catalogue/%s/codename must name the platform's directory in perf",
+		     argv[2]);
 
 	if (!strcmp(codename, "westmere"))
 		add_westmere(entries);
-	else if (event_files_each(text_of("%s/%s", argv[3], codename), add_file, entries))
+	else if (event_files_each(g_build_filename(argv[3], codename, NULL), add_file, entries))
 		return 1;
-	if (!json_array_size(entries))
+	if (!entries->len)
 		errx(1, "%s has no uncore events", codename);
 
-	json_array_foreach(entries, index, entry)
+	for_each_element(entry, entries)
 		if (corrections_apply(rules, argv[2], entry))
-			json_array_append(kept, entry);
+			g_array_append_val(kept, *entry);
 	corrections_add(rules, argv[2], kept);
 
-	lines = need(calloc(json_array_size(kept), sizeof(*lines)));
-	json_array_foreach(kept, index, entry)
-		lines[index] = facts_line(entry);
-	qsort(lines, index, sizeof(*lines), compare_lines);
-	for (size_t i = 0; i < index; i++)
-		printf("%s\n%s", i ? "," : "[", lines[i]);
+	for_each_element(entry, kept)
+		g_ptr_array_add(lines, facts_line(entry));
+	g_ptr_array_sort(lines, compare_lines);
+	for (unsigned int i = 0; i < lines->len; i++)
+		printf("%s\n%s", i ? "," : "[", (char *)lines->pdata[i]);
 	puts("\n]");
 	if (fclose(stdout))
 		err(1, "cannot write");

@@ -1,23 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the tables of uncore_catalogue.h. Every text in them has passed a check of its letters. */
+#include "../driver/lib/cpu.h"
+#include "../driver/lib/names.h"
 #include "generator.h"
 
 /* sparse takes no string literal of more than 8 KiB, so the strings are laid out in rows. */
 #define ROW	4096
 
+/* Every array ends with a spare row, since C has no empty arrays. */
+#define SPARE_ROW	"\t{ }\n};\n"
+
 struct strings {
 	FILE *out;
-	json_t *offsets;
+	GHashTable *offsets;
 	u32 size;
 };
 
 static u32 add_string(struct strings *strings, const char *text)
 {
-	json_t *known = json_object_get(strings->offsets, text);
 	u32 size = strlen(text) + 1, offset;
+	void *known;
 
-	if (known)
-		return json_integer_value(known);
+	if (g_hash_table_lookup_extended(strings->offsets, text, NULL, &known))
+		return GPOINTER_TO_UINT(known);
 	/* A row keeps room for the zero that ends its literal. */
 	if (strings->size % ROW + size >= ROW) {
 		strings->size += ROW - strings->size % ROW;
@@ -26,60 +31,50 @@ static u32 add_string(struct strings *strings, const char *text)
 	fprintf(strings->out, "\n\t\"%s\\0\"", text);
 	offset = strings->size;
 	strings->size += size;
-	json_object_set_new(strings->offsets, text, json_integer(offset));
+	g_hash_table_insert(strings->offsets, g_strdup(text), GUINT_TO_POINTER(offset));
 	return offset;
 }
 
-static u32 add_terms(struct strings *strings, const struct uncore_type_desc *unit,
-		     const struct event *event)
+static void print_events(FILE *out, const struct catalogue *catalogue)
 {
-	char terms[ROW / 2] = "";
-	FILE *out = need(fmemopen(terms, sizeof(terms), "w"));
-
-	print_terms(out, unit, event);
-	fclose(out);
-	return add_string(strings, terms);
-}
-
-static void print_arrays(FILE *out, const struct catalogue *catalogue)
-{
-	struct uncore_named_event *rows = need(calloc(catalogue->nr_events + 1, sizeof(*rows)));
-	struct strings strings = { out, need(json_object()) };
+	g_autoptr(GHashTable) offsets =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GString) rows = g_string_new(NULL);
+	struct strings strings = { out, offsets };
 	const char *name = catalogue->name;
+	const struct event *event;
 
-	fprintf(out, "\nextern const struct uncore_platform %s_platform;\n", name);
 	fprintf(out, "\nstatic const char %s_strings[][%d] __initconst = {", name, ROW);
 	add_string(&strings, "");
-	for (size_t i = 0; i < catalogue->nr_events; i++) {
-		const struct event *event = &catalogue->events[i];
+	for_each_element(event, catalogue->events) {
+		const struct uncore_type_desc *desc = catalogue->platform->types[event->type];
+		g_autofree char *terms = event_terms(desc, event);
+		struct uncore_named_event row;
 
-		rows[i].name = add_string(&strings, event->name);
-		rows[i].terms = add_terms(&strings, catalogue->platform->types[event->unit], event);
-		rows[i].scale = add_string(&strings, event->scale);
-		rows[i].unit = add_string(&strings, event->scale_unit);
+		row.name = add_string(&strings, event->name);
+		row.terms = add_string(&strings, terms);
+		row.scale = add_string(&strings, event->scale);
+		row.unit = add_string(&strings, event->scale_unit);
+		g_string_append_printf(rows, "\t{ %u, %u, %u, %u, 0x%x, %u },\n", row.name,
+				       row.terms, row.scale, row.unit, event->counters,
+				       event->listing);
 	}
 	fprintf(out, "\n};\n\nenum { %s_strings_size = %u };\n", name, strings.size);
+	fprintf(out, "\nstatic const struct uncore_named_event %s_events[] __initconst = {\n%s",
+		name, rows->str);
+	fputs(SPARE_ROW, out);
+}
 
-	/* Both arrays end with a spare row, since C has no empty ones. */
-	fprintf(out, "\nstatic const struct uncore_named_event %s_events[] __initconst = {\n",
-		name);
-	for (size_t i = 0; i < catalogue->nr_events; i++)
-		fprintf(out, "\t{ %u, %u, %u, %u, 0x%x, %u },\n", rows[i].name, rows[i].terms,
-			rows[i].scale, rows[i].unit, catalogue->events[i].counters,
-			catalogue->events[i].listing);
-	fputs("\t{ }\n};\n", out);
+static void print_constraints(FILE *out, const struct catalogue *catalogue)
+{
+	const struct uncore_constraint *row;
 
 	fprintf(out, "\nstatic const struct uncore_constraint %s_constraints[] __initconst = {\n",
-		name);
-	for (size_t i = 0; i < catalogue->nr_constraints; i++) {
-		const struct uncore_constraint *row = &catalogue->constraints[i];
-
+		catalogue->name);
+	for_each_element(row, catalogue->constraints)
 		fprintf(out, "\t{ 0x%llxULL, 0x%llxULL, 0x%x },\n", row->mask, row->config,
 			row->counters);
-	}
-	fputs("\t{ }\n};\n", out);
-	json_decref(strings.offsets);
-	free(rows);
+	fputs(SPARE_ROW, out);
 }
 
 static void print_summary(FILE *out, const struct catalogue *catalogue)
@@ -97,43 +92,51 @@ static void print_summary(FILE *out, const struct catalogue *catalogue)
 	fprintf(out, "\t\t},\n\t\t.events = %s_events,\n", name);
 	fprintf(out, "\t\t.constraints = %s_constraints,\n", name);
 	fprintf(out, "\t\t.strings = (const char *)%s_strings,\n", name);
-	fprintf(out, "\t\t.nr_events = %zu,\n", catalogue->nr_events);
-	fprintf(out, "\t\t.nr_constraints = %zu,\n", catalogue->nr_constraints);
+	fprintf(out, "\t\t.nr_events = %u,\n", catalogue->events->len);
 	fprintf(out, "\t\t.strings_size = %s_strings_size,\n\t},\n", name);
 }
 
-static void print_module_aliases(FILE *out, const struct catalogue *catalogues, size_t count)
+/* Platforms that differ only in their steppings share an alias. */
+static void print_module_aliases(FILE *out, const GArray *catalogues)
 {
+	g_autoptr(GHashTable) printed =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	const struct catalogue *catalogue;
 	const struct uncore_cpu *cpu;
-	bool listed[256] = { false };
-
-	for (size_t i = 0; i < count; i++)
-		uncore_for_each(cpu, catalogues[i].platform->cpus, model)
-			listed[cpu->model] = true;
 
 	fputs("\n#ifdef __KERNEL__\n#include <linux/module.h>\n\n", out);
-	for (unsigned int model = 0; model < ARRAY_SIZE(listed); model++)
-		if (listed[model])
-			fprintf(out,
-				"MODULE_ALIAS(\"cpu:type:x86,ven0000fam0006mod%04X:feature:*\");\n",
-				model);
+	for_each_element(catalogue, catalogues) {
+		uncore_for_each(cpu, catalogue->platform->cpus, model) {
+			char *alias = g_strdup_printf("cpu:type:x86,ven0000fam%04Xmod%04X:feature:*",
+						      uncore_cpu_family(cpu), cpu->model);
+
+			if (g_hash_table_add(printed, alias))
+				fprintf(out, "MODULE_ALIAS(\"%s\");\n", alias);
+		}
+	}
 	fputs("#endif\n", out);
 }
 
-void print_tables(FILE *out, const struct catalogue *catalogues, size_t count, const char *prefix)
+void print_tables(FILE *out, const GArray *catalogues, const char *prefix)
 {
+	const struct catalogue *catalogue;
+
 	fputs("/* Generated from sysfs-events/, whose CREDITS apply. Do not edit. */\n", out);
 	fputs("#include \"uncore_catalogue.h\"\n", out);
-	for (size_t i = 0; i < count; i++)
-		print_arrays(out, &catalogues[i]);
+	for_each_element(catalogue, catalogues) {
+		fprintf(out, "\nextern const struct uncore_platform %s_platform;\n",
+			catalogue->name);
+		print_events(out, catalogue);
+		print_constraints(out, catalogue);
+	}
 
 	fprintf(out, "\nconst struct uncore_catalogue %s_catalogues[] __initconst = {\n", prefix);
-	for (size_t i = 0; i < count; i++)
-		print_summary(out, &catalogues[i]);
-	fputs("\t{ }\n};\n", out);
-	/* Only Intel's platforms are told apart by a model of family 6. */
+	for_each_element(catalogue, catalogues)
+		print_summary(out, catalogue);
+	fputs(SPARE_ROW, out);
+	/* Only the Intel module is loaded by CPU model. */
 	if (!strcmp(prefix, "uncore"))
-		print_module_aliases(out, catalogues, count);
+		print_module_aliases(out, catalogues);
 }
 
 void print_list(FILE *out, const struct catalogue *catalogue)
@@ -143,15 +146,15 @@ void print_list(FILE *out, const struct catalogue *catalogue)
 		[UNCORE_COMMON] = "common",
 		[UNCORE_PORTABLE] = "portable",
 	};
+	const struct event *event;
 
-	for (size_t i = 0; i < catalogue->nr_events; i++) {
-		const struct event *event = &catalogue->events[i];
-		const struct uncore_type_desc *unit = catalogue->platform->types[event->unit];
+	for_each_element(event, catalogue->events) {
+		const struct uncore_type_desc *desc = catalogue->platform->types[event->type];
+		g_autofree char *terms = event_terms(desc, event);
 
-		fprintf(out, "%s\t%s\t%s\t", catalogue->name, *unit->name ? unit->name : "uncore",
-			event->name);
-		print_terms(out, unit, event);
-		fprintf(out, "\t0x%x\t%s\t%s\t%s\n", event->counters, listings[event->listing],
+		fprintf(out, "%s\t%s\t%s\t%s\t0x%x\t%s\t%s\t%s\n", catalogue->name,
+			*desc->name ? desc->name : UNCORE_BOX_STEM, event->name, terms,
+			event->counters, listings[event->listing],
 			*event->scale ? event->scale : "-",
 			*event->scale_unit ? event->scale_unit : "-");
 	}

@@ -5,7 +5,7 @@ DESCRIPTIONS = $(wildcard driver/platforms/*.c driver/ibs/families.c)
 GENERATOR_STEPS = $(addprefix sysfs-events/,catalogue.c constraints.c corrections.c encode.c \
 	event_file.c output.c user_files.c) $(wildcard tools/lib/*.c)
 GENERATOR_HEADERS = $(wildcard sysfs-events/*.h tools/lib/*.h include/uncore_*.h \
-	driver/platforms/*.h driver/ibs/*.h)
+	driver/lib/*.h driver/platforms/*.h driver/ibs/*.h)
 
 # The generator finds each platform's description among its own symbols.
 $(GENERATE): sysfs-events/generate.c $(GENERATOR_STEPS) $(DESCRIPTIONS) $(GENERATOR_HEADERS)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files of EVENTS=, and the platform that each is for. */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <fts.h>
 
@@ -8,29 +7,27 @@
 #include "generator.h"
 
 struct search {
-	struct catalogue *catalogues;
-	size_t count;
+	GArray *catalogues;
 	json_t *corrections;
 	struct catalogue *chosen;	/* by PLATFORM= */
-	struct catalogue *of_folder;	/* by the name of EVENTS itself */
+	struct catalogue *of_directory;	/* by the name of EVENTS itself */
 	size_t nr_entries;
 };
 
 static bool starts_with_word(const char *text, const char *word)
 {
-	return word && starts_with(text, word) && !isalnum((unsigned char)text[strlen(word)]);
+	return word && starts_with(text, word) && !g_ascii_isalnum(text[strlen(word)]);
 }
 
 /* "grr", "GRR", "grandridge" and "grandridge_uncore.json" all name one platform. */
 static struct catalogue *named_by(const struct search *search, const char *text)
 {
-	for (size_t i = 0; i < search->count; i++) {
-		struct catalogue *catalogue = &search->catalogues[i];
+	struct catalogue *catalogue;
 
+	for_each_element(catalogue, search->catalogues)
 		if (starts_with_word(text, catalogue->name) ||
 		    starts_with_word(text, catalogue->codename))
 			return catalogue;
-	}
 	return NULL;
 }
 
@@ -39,52 +36,52 @@ static struct catalogue *platform_of(const struct search *search, const FTSENT *
 	for (const FTSENT *up = file->fts_parent; up->fts_level > 0; up = up->fts_parent)
 		if (named_by(search, up->fts_name))
 			return named_by(search, up->fts_name);
-	return search->chosen ?: named_by(search, file->fts_name) ?: search->of_folder;
+	return search->chosen ?: named_by(search, file->fts_name) ?: search->of_directory;
 }
 
 static int ask_for_platform(const struct search *search, const char *path, const char *problem)
 {
+	const struct catalogue *catalogue;
+
 	complain(path, NULL, "%s", problem);
 	fputs("NAME is one of:", stderr);
-	for (size_t i = 0; i < search->count; i++)
-		fprintf(stderr, " %s", search->catalogues[i].name);
+	for_each_element(catalogue, search->catalogues)
+		fprintf(stderr, " %s", catalogue->name);
 	fputc('\n', stderr);
 	return -1;
 }
 
 /* A newer copy of perf's files must not bring their faults back. */
-static void add_entry(struct search *search, struct catalogue *catalogue, json_t *entry,
-		      const char *path)
+static void add_entry(struct search *search, struct catalogue *catalogue, const struct entry *given)
 {
-	json_t *before = need(json_copy(entry));
-	bool kept = corrections_apply(search->corrections, catalogue->name, entry);
+	struct entry entry = *given;
+	bool kept = corrections_apply(search->corrections, catalogue->name, &entry);
 
-	catalogue->nr_corrected += !kept || !json_equal(before, entry);
+	if (!kept || memcmp(entry.values, given->values, sizeof(entry.values)))
+		catalogue->nr_corrected++;
+	entry.from_user = true;
 	if (kept)
-		catalogue_add(catalogue, entry, path, true);
+		g_array_append_val(catalogue->entries, entry);
 	search->nr_entries++;
-	json_decref(before);
 }
 
 static int add_file(struct search *search, const FTSENT *file)
 {
 	struct catalogue *catalogue = platform_of(search, file);
-	json_t *entries = event_file_read(file->fts_path), *entry;
-	int status = entries ? 0 : -1;
-	size_t index;
+	g_autoptr(GArray) entries = event_file_read(file->fts_path);
+	const struct entry *entry;
 
-	json_array_foreach(entries, index, entry) {
+	if (!entries)
+		return -1;
+	for_each_element(entry, entries) {
 		if (!catalogue)
-			status = ask_for_platform(search, file->fts_path,
-						  "for which platform? Move it to a subfolder NAME, or give PLATFORM=NAME");
-		else if (*entry_text(entry, "Include"))
-			status = complain(file->fts_path, NULL, "only the catalogue may Include");
-		if (status)
-			break;
-		add_entry(search, catalogue, entry, file->fts_path);
+			return ask_for_platform(search, file->fts_path,
+						"for which platform? Move it to a subdirectory NAME, or give PLATFORM=NAME");
+		if (*entry_text(entry, KEY_INCLUDE))
+			return complain(file->fts_path, NULL, "only the catalogue may Include");
+		add_entry(search, catalogue, entry);
 	}
-	json_decref(entries);
-	return status;
+	return 0;
 }
 
 static int visit(struct search *search, FTS *walk, FTSENT *item)
@@ -94,7 +91,8 @@ static int visit(struct search *search, FTS *walk, FTSENT *item)
 	if (item->fts_errno)
 		return complain(item->fts_path, NULL, "%s", strerror(item->fts_errno));
 	if (item->fts_info == FTS_D && item->fts_level > MAX_DEPTH)
-		return complain(item->fts_path, NULL, "is more than %d folders deep", MAX_DEPTH);
+		return complain(item->fts_path, NULL, "is more than %d directories deep",
+				MAX_DEPTH);
 	if (item->fts_info == FTS_D || item->fts_info == FTS_DP || item->fts_info == FTS_DC)
 		return 0;
 	if (item->fts_level && fnmatch("*.json", item->fts_name, FNM_CASEFOLD))
@@ -107,10 +105,9 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 	return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-int add_user_files(struct catalogue *catalogues, size_t count, json_t *corrections,
-		   const char *path, const char *platform)
+int add_user_files(GArray *catalogues, json_t *corrections, const char *path, const char *platform)
 {
-	struct search search = { catalogues, count, corrections };
+	struct search search = { catalogues, corrections };
 	char *real;
 	int status = 0;
 	FTSENT *item;
@@ -125,10 +122,12 @@ int add_user_files(struct catalogue *catalogues, size_t count, json_t *correctio
 	real = realpath(path, NULL);
 	if (!real)
 		return complain(path, NULL, "%m");
-	search.of_folder = named_by(&search, basename(real));
+	search.of_directory = named_by(&search, basename(real));
 	free(real);
 
-	walk = need(fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name));
+	walk = fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+	if (!walk)
+		return complain(path, NULL, "%m");
 	while (!status && (item = fts_read(walk)))
 		status = visit(&search, walk, item);
 	fts_close(walk);

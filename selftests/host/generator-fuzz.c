@@ -10,7 +10,7 @@
 #include "../../sysfs-events/corrections.h"
 #include "../../sysfs-events/generator.h"
 
-#define BLANK(name)	{ #name, NULL, &name##_platform }
+#define BLANK(name)	{ #name, &name##_platform }
 
 UNCORE_DECLARE_PLATFORM(wsm);
 UNCORE_DECLARE_PLATFORM(snbep);
@@ -19,32 +19,43 @@ UNCORE_DECLARE_PLATFORM(skx);
 UNCORE_DECLARE_PLATFORM(icx);
 UNCORE_DECLARE_PLATFORM(gnr);
 
-static const struct catalogue blanks[] = {
+static const struct {
+	const char *name;
+	const struct uncore_platform *platform;
+} blanks[] = {
 	BLANK(wsm), BLANK(snbep), BLANK(bdx), BLANK(skx), BLANK(icx), BLANK(gnr),
 };
 
-static void add(struct catalogue *catalogue, const char *text, size_t size, bool from_user)
+static void add(struct catalogue *catalogue, const char *bytes, size_t size, bool from_user)
 {
+	g_autofree char *text = decode_text(bytes, size);
+	g_autoptr(GArray) entries = text ? event_file_parse("input", text) : NULL;
 	static json_t *corrections;
-	json_t *entries = event_file_parse("input", text, size), *entry;
-	size_t index;
+	struct entry *entry;
 
+	if (!entries)
+		return;
 	if (!corrections)
-		corrections = need(corrections_read("sysfs-events"));
-	json_array_foreach(entries, index, entry)
+		corrections = corrections_read("sysfs-events");
+	assert(corrections);
+	for_each_element(entry, entries) {
+		entry->from_user = from_user;
 		if (!from_user || corrections_apply(corrections, catalogue->name, entry))
-			catalogue_add(catalogue, entry, "input", from_user);
-	json_decref(entries);
+			g_array_append_val(catalogue->entries, *entry);
+	}
 }
 
 /* No text of a file may leave its string literal. */
 static void check_output(const struct catalogue *catalogue)
 {
+	g_autoptr(GArray) catalogues = g_array_new(false, false, sizeof(*catalogue));
+	const struct event *event;
 	char *tables, *rest, *line;
 	size_t size;
-	FILE *out = need(open_memstream(&tables, &size));
+	FILE *out = open_memstream(&tables, &size);
 
-	print_tables(out, catalogue, 1, "uncore");
+	g_array_append_val(catalogues, *catalogue);
+	print_tables(out, catalogues, "uncore");
 	fclose(out);
 	for (rest = tables; (line = strsep(&rest, "\n"));) {
 		if (strncmp(line, "\t\"", 2))
@@ -53,20 +64,20 @@ static void check_output(const struct catalogue *catalogue)
 		assert(!strcmp(line, "\\0\"") || !strcmp(line, "\\0\","));
 	}
 	free(tables);
-	for (size_t i = 0; i < catalogue->nr_events; i++)
-		assert(catalogue->events[i].counters && !strchr(catalogue->events[i].name, '/'));
+	for_each_element(event, catalogue->events)
+		assert(event->counters && !strchr(event->name, '/'));
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	const char *text = (const char *)data + 1, *end = (const char *)data + size, *feed;
 	struct catalogue catalogue;
+	size_t blank;
 
 	if (!size)
 		return 0;
-	catalogue = blanks[*data % ARRAY_SIZE(blanks)];
-	catalogue.entries = json_array();
-	catalogue.names = json_object();
+	blank = *data % ARRAY_SIZE(blanks);
+	catalogue_init(&catalogue, blanks[blank].name, blanks[blank].platform);
 	feed = memchr(text, '\f', end - text);
 	add(&catalogue, text, (feed ?: end) - text, false);
 	if (feed)

@@ -79,7 +79,7 @@ gives "the fixed counter" snbep '"Unit": "UBOX", "EventCode": "0x0", "UMask": "0
 	"ubox event=0xff 0x80000000"
 gives "a free-running counter" grr '"Unit": "iio_free_running", "EventCode": "0xff", "UMask": "0x21"' \
 	"iio_free_running event=0xff,umask=0x21 0x4"
-gives "errata narrow Counter" grr '"Unit": "CHA", "EventCode": "0x11", "Counter": "0,1"' \
+gives "described constraints narrow Counter" grr '"Unit": "CHA", "EventCode": "0x11", "Counter": "0,1"' \
 	"cha event=0x11 0x1"
 gives "scale and unit" grr "$imc, \"ScaleUnit\": \"6.1e-5 MiB\", \"Listing\": \"portable\"" \
 	"imc event=0x70 0xf portable 6.1e-5 MiB"
@@ -139,17 +139,17 @@ placed() {
 	check_equal "platform from $1" "$expected" "$(row mine "${@:3}")"
 }
 placed "Intel's file name" GrandRidge_uncore.JSON
-placed "Intel's folder" GRR/events/a.json
-placed "perf's folder" grandridge/uncore-memory.json
+placed "Intel's directory" GRR/events/a.json
+placed "perf's directory" grandridge/uncore-memory.json
 placed "PLATFORM, whatever the file's name" snbep.json --platform grr
 mkdir events/.git
 echo broken >events/.git/index.json
-check_equal "hidden folders are passed over" "$expected" "$(row mine --platform grr)"
+check_equal "hidden directories are passed over" "$expected" "$(row mine --platform grr)"
 placed "PLATFORM" grrr.json --platform grr
 fails "no platform" "events/grrr.json: .*PLATFORM=NAME.* grr snbep wsm"
 fails "an unknown platform" "zen: no such platform" --platform zen
 check_equal "EVENTS may be one file" "$expected" "$(row mine --platform grr --events events/grrr.json)"
-fails "a missing folder" "nowhere: No such file" --events nowhere
+fails "a missing directory" "nowhere: No such file" --events nowhere
 write grr '[{"MetricName": "only"}]'
 fails "no uncore event at all" "events: holds no uncore event"
 
@@ -178,7 +178,7 @@ refuses "no list of counters" grr "$imc, \"Counter\": \"any\"" 'Counter "any"'
 refuses "no fixed counter" grr '"Unit": "CHA", "Counter": "FIXED"' "fixed counter does not exist"
 refuses "no such free-running counter" grr '"Unit": "iio_free_running", "EventCode": 255, "UMask": "0x28"' \
 	"counter 0x28ff does not exist"
-refuses "only counters that an erratum denies" grr '"Unit": "CHA", "EventCode": "0x11", "Counter": 1' "no counter is left"
+refuses "only counters that the description denies" grr '"Unit": "CHA", "EventCode": "0x11", "Counter": 1' "no counter is left"
 refuses "counters against the catalogue's" grr '"Unit": "IIO", "EventCode": "0x84", "UMask": 1, "Counter": 3' \
 	"shares no counter with unc_iio"
 for value in MiB 0MiB -1MiB 1e999MiB inf 0x10B 1,5MiB '1\"B' '1B\n*/'; do
@@ -221,7 +221,7 @@ bad_file "too many events" "[$(seq -f "{\"EventName\": \"E%g\", $imc}," 50000) $
 truncate -s 65M events/grr/mine.json
 fails "a huge file" "mine.json: .*at most 64 MiB"
 write grr/a/b/c/d "[$event]"
-fails "deep folders" "more than 4 folders deep"
+fails "deep directories" "more than 4 directories deep"
 write grr "[$event]"
 check_match "a full disk leaves no output" "^1 *$" \
 	"$(rm -r out; mkdir out; trap '' XFSZ; ulimit -f 8
@@ -234,25 +234,25 @@ check_match "output that is not a file is left alone" "not a regular file.* fifo
 cp -r "$TOP"/{Makefile,include} .
 mkdir driver tools
 cp -r "$TOP/tools/lib" tools/
-cp -r "$TOP/driver/platforms" driver/
+cp -r "$TOP"/driver/{lib,platforms} driver/
 tables=generated/uncore_catalogues.c
 made() {
 	env -u MAKEFLAGS -u MAKELEVEL -u EVENTS -u PLATFORM make $tables "$@" >log 2>&1
 	echo "status $? ran $(grep -c GEN log) $(grep -o '"mine[a-z]*' $tables)"
 }
-folder="my 'own' events"
-mv events "$folder"
+directory="my 'own' events"
+mv events "$directory"
 check_equal "make builds the tables" 'status 0 ran 1 ' "$(made)"
-check_equal "make EVENTS= adds a folder" 'status 0 ran 1 "mine' "$(made EVENTS="$folder")"
-check_equal "and does nothing the next time" 'status 0 ran 0 "mine' "$(made EVENTS="$folder")"
-sed -i s/MINE/MINER/ "$folder/grr/mine.json"
-touch -d 2001-01-01 "$folder/grr/mine.json"
-check_equal "and sees a change with an old date" 'status 0 ran 1 "miner' "$(made EVENTS="$folder")"
-mv "$folder/grr/mine.json" "$folder/"
-check_equal "and fails on a bad file" 'status 2 ran 1 "miner' "$(made EVENTS="$folder")"
-check_equal "and again the next time" 'status 2 ran 1 "miner' "$(made EVENTS="$folder")"
-check_equal "make takes PLATFORM=" 'status 0 ran 1 "miner' "$(made EVENTS="$folder" PLATFORM=grr)"
+check_equal "make EVENTS= adds a directory" 'status 0 ran 1 "mine' "$(made EVENTS="$directory")"
+check_equal "and does nothing the next time" 'status 0 ran 0 "mine' "$(made EVENTS="$directory")"
+sed -i s/MINE/MINER/ "$directory/grr/mine.json"
+touch -d 2001-01-01 "$directory/grr/mine.json"
+check_equal "and sees a change with an old date" 'status 0 ran 1 "miner' "$(made EVENTS="$directory")"
+mv "$directory/grr/mine.json" "$directory/"
+check_equal "and fails on a bad file" 'status 2 ran 1 "miner' "$(made EVENTS="$directory")"
+check_equal "and again the next time" 'status 2 ran 1 "miner' "$(made EVENTS="$directory")"
+check_equal "make takes PLATFORM=" 'status 0 ran 1 "miner' "$(made EVENTS="$directory" PLATFORM=grr)"
 check_equal "make without EVENTS= drops them" 'status 0 ran 1 ' "$(made)"
 check_equal "each CPU model has one module alias" "002C 002D 00B6" \
-	"$(sed -n 's/^MODULE_ALIAS("cpu:type:x86,ven0000fam0006mod\(....\):feature:\*");$/\1/p' $tables | xargs)"
+	"$(sed -n 's/^MODULE_ALIAS("cpu:type:x86,ven0000fam0006mod\(....\):feature:\*");$/\1/p' $tables | sort | xargs)"
 tap_done

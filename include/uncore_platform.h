@@ -3,9 +3,9 @@
  * How a platform is described. The driver finds and programs boxes from this,
  * and the generator checks the event catalogue against it.
  *
- * A unit holds no pointer, so the driver keeps the running platform's units
- * with one copy each and lets the rest go with the module's init sections.
- * Its lists end at the first zeroed entry.
+ * The description of a box type holds no pointer, so the driver copies those of
+ * the running platform and lets the rest go with the module's init sections.
+ * Each list in a description ends at its first zeroed entry.
  */
 #ifndef UNCORE_PLATFORM_H
 #define UNCORE_PLATFORM_H
@@ -20,9 +20,16 @@
 #define UNCORE_MAX_GENERAL	16
 #define UNCORE_FIXED		31
 
-#define UNCORE_EVENT_CODE	0xffULL
-/* Selects the fixed counter or, with umask (bank + 1) << 4 | index, a free-running one. */
+/* The fields that every generation's control register has. */
+#define UNCORE_EVENT_CODE	GENMASK_ULL(7, 0)
+#define UNCORE_UMASK		GENMASK_ULL(15, 8)
+#define UNCORE_UMASK_SHIFT	8
+
+/* This code selects the fixed counter or, with a umask, a free-running counter. */
 #define UNCORE_FIXED_CODE	0xff
+/* That umask holds the bank, counted from 1, above the counter's index in the bank. */
+#define UNCORE_BANK_SHIFT	4
+#define UNCORE_BANK_INDEX	GENMASK_ULL(3, 0)
 
 /* The words of perf_event_attr. Config is the control register; the others hold filters. */
 enum uncore_word {
@@ -44,7 +51,7 @@ struct uncore_format {
 	u64 mask;
 };
 
-/* In config2 of a unit that pairs events: a second code, counted with the same umask and added. */
+/* Where a type pairs events, config2 holds a second code, whose count is added. */
 #define UNCORE_EVENT2		0xffULL
 
 /* What it means that an event leaves a filter field at zero. */
@@ -52,7 +59,7 @@ enum uncore_filter_need {
 	UNCORE_FILTER_OPTIONAL,		/* the rule's fallback applies */
 	UNCORE_FILTER_REQUIRED,		/* only the user can know the value */
 	UNCORE_FILTER_UNKNOWN,		/* nobody publishes the register; the event cannot count */
-	UNCORE_FILTER_MISPLACED,	/* it must be zero: a value is a known mistake */
+	UNCORE_FILTER_MISPLACED,	/* the field must be zero: a value is a known mistake */
 };
 
 /* Events whose config & @mask equals @config depend on @field of @word. */
@@ -105,7 +112,7 @@ struct uncore_function {
 	u16 filter_device;
 };
 
-/* How the boxes of a unit are found. */
+/* How the boxes of a type are found. */
 enum uncore_finder {
 	UNCORE_IN_MSRS,		/* at @boxes */
 	UNCORE_IN_PCI,		/* at @functions */
@@ -147,11 +154,11 @@ enum uncore_style {
 #define UNCORE_BIT_BY_BIT	BIT(1)
 /* Event code 0x1f counts what counter 0 sees. */
 #define UNCORE_WATCHES_COUNTER0	BIT(2)
-/* The unit has the UNCORE_EVENT2 term. */
+/* The type has the UNCORE_EVENT2 term. */
 #define UNCORE_PAIRS_EVENTS	BIT(3)
 /* Controls of a box in the discovery table are 8 bytes apart in memory, not 4. */
 #define UNCORE_WIDE_CONTROLS	BIT(4)
-/* The part fixes their number, so a discovery table with fewer than another die's is wrong. */
+/* The part fixes the number of boxes, so a table that lists fewer than another die's is wrong. */
 #define UNCORE_AS_MANY_ON_ALL_DIES	BIT(5)
 
 /* Where the contents of a box PMU's dieN files come from. */
@@ -178,7 +185,7 @@ struct uncore_type_desc {
 	/* The discovery table overrides these for the boxes that it lists. */
 	u8 counters;
 	u8 width;
-	u8 rate_shift;			/* log2 of its top count in a nanosecond, if unusual */
+	u8 rate_shift;			/* log2 of the top count in a nanosecond, if unusual */
 	int box_control;
 	int control;
 	u8 control_step;		/* 8 in PCI or memory: a control is 64 bits wide */
@@ -191,7 +198,7 @@ struct uncore_type_desc {
 	struct uncore_format formats[24];
 	struct uncore_filter_register filter_registers[UNCORE_FILTER_REGISTERS];
 	struct uncore_filter_rule filter_rules[20];
-	/* Limits beyond the catalogue's: errata, and codes without a published event. */
+	/* Constraints that the catalogue lacks, such as those of codes with no published event. */
 	struct uncore_constraint constraints[8];
 
 	u8 map;
@@ -211,8 +218,8 @@ struct uncore_cpu {
 /* Each die has one UBox function, which names the die that its PCI buses belong to. */
 struct uncore_ubox {
 	u16 device;
-	u8 node_id;
-	u8 node_map;
+	u8 node_id;			/* the offset of CPUNODEID */
+	u8 node_map;			/* the offset of GIDNIDMAP */
 	bool on_first_bus;		/* of its die; otherwise on the last */
 };
 
@@ -241,32 +248,35 @@ static inline bool uncore_rule_applies(const struct uncore_filter_rule *rule, u6
 }
 
 /* The counter that @config names outright, or -1 if it is for a general counter or for none. */
-static inline int uncore_dedicated_counter(const struct uncore_type_desc *unit, u64 config)
+static inline int uncore_dedicated_counter(const struct uncore_type_desc *desc, u64 config)
 {
 	const struct uncore_bank *bank;
-	u64 umask = config >> 8;
+	u64 umask = config >> UNCORE_UMASK_SHIFT;
 	int first = 0;
 
 	if ((config & UNCORE_EVENT_CODE) != UNCORE_FIXED_CODE)
 		return -1;
-	if (unit->fixed_value && !umask)
+	if (desc->fixed_value && !umask)
 		return UNCORE_FIXED;
 
-	uncore_for_each(bank, unit->banks, count) {
-		if (umask >> 4 == (u64)(bank - unit->banks) + 1 && (umask & 0xf) < bank->count)
-			return first + (umask & 0xf);
+	uncore_for_each(bank, desc->banks, count) {
+		if (umask >> UNCORE_BANK_SHIFT == (u64)(bank - desc->banks) + 1 &&
+		    (umask & UNCORE_BANK_INDEX) < bank->count)
+			return first + (umask & UNCORE_BANK_INDEX);
 		first += bank->count;
 	}
 	return -1;
 }
 
-/* The term that narrows a sum to one box, counted from 1. It takes bits that the unit leaves. */
-static inline struct uncore_format uncore_nth_box_format(const struct uncore_type_desc *unit)
+/* The term that narrows a sum to one box, counted from 1. It takes bits that the type leaves. */
+static inline struct uncore_format uncore_nth_box_format(const struct uncore_type_desc *desc)
 {
-	struct uncore_format nth_box = { "nth_box", UNCORE_CONFIG2, GENMASK_ULL(63, 48) };
+	struct uncore_format nth_box = {
+		.name = "nth_box", .word = UNCORE_CONFIG2, .mask = GENMASK_ULL(63, 48),
+	};
 	const struct uncore_format *format;
 
-	uncore_for_each(format, unit->formats, mask)
+	uncore_for_each(format, desc->formats, mask)
 		if (format->word == UNCORE_CONFIG2 && (format->mask & nth_box.mask))
 			nth_box.word = UNCORE_CONFIG;
 	return nth_box;

@@ -5,18 +5,43 @@
  */
 #include "discovery.h"
 
+/* The first word of the header. The second is the address of the global control. */
+#define HEADER_STRIDE		GENMASK_ULL(15, 8)	/* in words */
+#define HEADER_ENTRIES		GENMASK_ULL(25, 16)
+#define HEADER_ACCESS_TYPE	GENMASK_ULL(63, 62)
+
+/* The first word of an entry. The second is the address of the box control. */
+#define ENTRY_COUNTERS		GENMASK_ULL(7, 0)
+#define ENTRY_CONTROL_OFFSET	GENMASK_ULL(15, 8)
+#define ENTRY_WIDTH		GENMASK_ULL(23, 16)
+#define ENTRY_VALUE_OFFSET	GENMASK_ULL(31, 24)
+#define ENTRY_ACCESS_TYPE	GENMASK_ULL(63, 62)
+
+/* The third word of an entry. */
+#define ENTRY_BOX_TYPE		GENMASK_ULL(15, 0)
+#define ENTRY_BOX_ID		GENMASK_ULL(31, 16)
+
+/* An address in PCI configuration space. */
+#define ADDRESS_OFFSET		GENMASK_ULL(11, 0)
+#define ADDRESS_DEVFN		GENMASK_ULL(19, 12)
+#define ADDRESS_BUS		GENMASK_ULL(27, 20)
+#define ADDRESS_SEGMENT		GENMASK_ULL(30, 28)
+
 /* Every known part keeps its uncore MSRs here, and nothing that could harm the system. */
 #define FIRST_MSR	0x2000
 #define END_OF_MSRS	0x4000
-/* Interrupt controllers, timers and the firmware's flash, up to 4 GiB. */
+/* Device memory lies above the first MiB, but not from the interrupt controllers to 4 GiB. */
+#define FIRST_MEMORY	BIT_ULL(20)
 #define SYSTEM_MEMORY	0xfec00000
+#define HIGH_MEMORY	BIT_ULL(32)
 #define END_OF_MEMORY	BIT_ULL(52)
+/* A function's own registers follow its standard header. */
 #define END_OF_HEADER	0x40
 #define END_OF_CONFIG	0x1000
 
-static u64 field(u64 word, int high, int low)
+static u64 field(u64 word, u64 mask)
 {
-	return (word & GENMASK_ULL(high, low)) >> low;
+	return (word & mask) >> __ffs(mask);
 }
 
 static bool is_vacant(const u64 *words)
@@ -35,8 +60,8 @@ bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
 	const unsigned int entry_size = UNCORE_ENTRY_WORDS * sizeof(u64);
 	u64 room;
 
-	header->stride = field(words[0], 15, 8) * sizeof(u64);
-	header->nr_units = field(words[0], 25, 16);
+	header->stride = field(words[0], HEADER_STRIDE) * sizeof(u64);
+	header->nr_units = field(words[0], HEADER_ENTRIES);
 	if (is_vacant(words) || header->stride < entry_size || table_size < entry_size ||
 	    !header->nr_units)
 		return false;
@@ -47,18 +72,18 @@ bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
 		header->nr_units = room;
 
 	header->global_control = 0;
-	if (field(words[0], 63, 62) == UNCORE_SPACE_MSR &&
+	if (field(words[0], HEADER_ACCESS_TYPE) == UNCORE_SPACE_MSR &&
 	    lies_within(words[1], 1, FIRST_MSR, END_OF_MSRS))
 		header->global_control = words[1];
 	return true;
 }
 
-/* False for an entry that describes no box; tables have many. */
+/* Returns false for a vacant entry, of which a table may have many. */
 bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_table_entry *entry)
 {
 	*entry = (struct uncore_table_entry){
-		.type = field(words[2], 15, 0),
-		.id = field(words[2], 31, 16),
+		.type = field(words[2], ENTRY_BOX_TYPE),
+		.id = field(words[2], ENTRY_BOX_ID),
 	};
 	return !is_vacant(words);
 }
@@ -73,15 +98,15 @@ static const char *check_address(struct uncore_table_entry *entry)
 			return "its table entry points outside the uncore MSRs";
 		return NULL;
 	case UNCORE_SPACE_MEMORY:
-		if (!lies_within(address, entry->extent, BIT(20), SYSTEM_MEMORY) &&
-		    !lies_within(address, entry->extent, BIT_ULL(32), END_OF_MEMORY))
+		if (!lies_within(address, entry->extent, FIRST_MEMORY, SYSTEM_MEMORY) &&
+		    !lies_within(address, entry->extent, HIGH_MEMORY, END_OF_MEMORY))
 			return "its table entry points outside device memory";
 		break;
 	case UNCORE_SPACE_PCI:
-		entry->address = field(address, 11, 0);
-		entry->devfn = field(address, 19, 12);
-		entry->bus = field(address, 27, 20);
-		entry->segment = field(address, 30, 28);
+		entry->address = field(address, ADDRESS_OFFSET);
+		entry->devfn = field(address, ADDRESS_DEVFN);
+		entry->bus = field(address, ADDRESS_BUS);
+		entry->segment = field(address, ADDRESS_SEGMENT);
 		if (address >> 32 ||
 		    !lies_within(entry->address, entry->extent, END_OF_HEADER, END_OF_CONFIG))
 			return "its table entry points outside a function's own registers";
@@ -94,15 +119,16 @@ static const char *check_address(struct uncore_table_entry *entry)
 	return NULL;
 }
 
-static const char *check_layout(const struct uncore_type_desc *unit, struct uncore_table_entry *entry)
+static const char *check_layout(const struct uncore_type_desc *desc,
+				struct uncore_table_entry *entry)
 {
 	unsigned int controls_end = entry->control + entry->counters * entry->control_step;
 	unsigned int values_end = entry->value + entry->counters * entry->value_step;
 	unsigned int ends[] = {
 		controls_end, values_end,
-		unit->fixed_value ? unit->fixed_value + sizeof(u64) : 0,
-		unit->fixed_value ? unit->fixed_control + sizeof(u32) : 0,
-		unit->filter_registers[0].bits ? unit->filter_registers[0].offset + 1 : 0,
+		desc->fixed_value ? desc->fixed_value + sizeof(u64) : 0,
+		desc->fixed_value ? desc->fixed_control + sizeof(u32) : 0,
+		desc->filter_registers[0].bits ? desc->filter_registers[0].offset + 1 : 0,
 	};
 	unsigned int i;
 
@@ -113,8 +139,8 @@ static const char *check_layout(const struct uncore_type_desc *unit, struct unco
 	if (!entry->control || !entry->value ||
 	    (entry->control < values_end && entry->value < controls_end))
 		return "its table entry has registers that overlap";
-	if ((unit->fixed_value && entry->space != UNCORE_SPACE_MEMORY) ||
-	    (unit->filter_registers[0].bits && entry->space != UNCORE_SPACE_MSR))
+	if ((desc->fixed_value && entry->space != UNCORE_SPACE_MEMORY) ||
+	    (desc->filter_registers[0].bits && entry->space != UNCORE_SPACE_MSR))
 		return "its table entry has the wrong access type";
 
 	for (i = 0; i < ARRAY_SIZE(ends); i++)
@@ -123,20 +149,20 @@ static const char *check_layout(const struct uncore_type_desc *unit, struct unco
 	return check_address(entry);
 }
 
-void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_type_desc *unit,
+void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_type_desc *desc,
 			 struct uncore_table_entry *entry)
 {
-	entry->counters = field(words[0], 7, 0);
-	entry->control = field(words[0], 15, 8);
-	entry->width = field(words[0], 23, 16);
-	entry->value = field(words[0], 31, 24);
-	entry->space = field(words[0], 63, 62);
+	entry->counters = field(words[0], ENTRY_COUNTERS);
+	entry->control = field(words[0], ENTRY_CONTROL_OFFSET);
+	entry->width = field(words[0], ENTRY_WIDTH);
+	entry->value = field(words[0], ENTRY_VALUE_OFFSET);
+	entry->space = field(words[0], ENTRY_ACCESS_TYPE);
 	entry->address = words[1];
 
 	entry->value_step = entry->space == UNCORE_SPACE_MSR ? 1 : 8;
 	entry->control_step = entry->value_step;
-	if (entry->space == UNCORE_SPACE_MEMORY && !(unit->flags & UNCORE_WIDE_CONTROLS))
+	if (entry->space == UNCORE_SPACE_MEMORY && !(desc->flags & UNCORE_WIDE_CONTROLS))
 		entry->control_step = 4;
 
-	entry->flaw = check_layout(unit, entry);
+	entry->flaw = check_layout(desc, entry);
 }

@@ -4,7 +4,7 @@
 
 #include "uncore_platform.h"
 
-/* Numbered as in the table. */
+/* The spaces are numbered as the table's access types are. */
 enum uncore_space {
 	UNCORE_SPACE_MSR,
 	UNCORE_SPACE_MEMORY,
@@ -15,7 +15,7 @@ enum uncore_space {
 #define UNCORE_MIN_WIDTH	36	/* anything narrower could wrap between two polls */
 
 struct uncore_table_header {
-	unsigned int stride;		/* in bytes; unit i is at (i + 1) * stride */
+	unsigned int stride;		/* in bytes; entry i is at (i + 1) * stride */
 	unsigned int nr_units;		/* all within the size that was given */
 	bool truncated;
 	u32 global_control;		/* an MSR, or 0 */
@@ -38,7 +38,7 @@ struct uncore_table_entry {
 bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
 			 struct uncore_table_header *header);
 bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_table_entry *entry);
-void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_type_desc *unit,
+void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_type_desc *desc,
 			 struct uncore_table_entry *entry);
 
 #endif

@@ -8,95 +8,122 @@
 
 #include "uncore_platform.h"
 
-#define BOX_TYPE(symbol)		const struct uncore_type_desc symbol __initconst
+#define BOX_TYPE(symbol)	const struct uncore_type_desc symbol __initconst
 #define PLATFORM(name)		UNCORE_DECLARE_PLATFORM(name); \
 				const struct uncore_platform name##_platform __initconst
 
 #define BITS(high, low)		GENMASK_ULL(high, low)
-#define SERIES(first, count, step)	{ { { first, count, step } } }
-#define DEVFN(slot, function)	((slot) << 3 | (function))
 
-#define CONTROL(name, mask)	{ name, UNCORE_CONFIG, mask }
-#define FILTER(name, mask)	{ name, UNCORE_CONFIG1, mask }
-#define FILTER2(name, mask)	{ name, UNCORE_CONFIG2, mask }
+/* Evenly spaced addresses, given by .first, .count and .step. */
+#define SERIES(...)		{ .run = { { __VA_ARGS__ } } }
+#define ONE_AT(address)		SERIES(.first = (address), .count = 1)
 
+/* A box's PCI function, where its id is enough to tell it and where it is not. */
+#define PCI_ID(id)		{ .device = (id) }
+#define PCI_ID_AT(id, slot, function) \
+	{ .device = (id), .devfn = (slot) << 3 | (function) }
+
+/* The general counters of a box. FIRST_VALUE() is the offset of counter 0's value. */
+#define COUNTERS(nr, value_step) \
+	.counters = (nr), .values.run[0].count = (nr), .values.run[0].step = (value_step)
+#define FIRST_VALUE(offset)	.values.run[0].first = (offset)
+#define MSR_COUNTERS(nr)	.finder = UNCORE_IN_MSRS, COUNTERS(nr, 1), .control_step = 1
+#define PCI_COUNTERS(nr)	.finder = UNCORE_IN_PCI, COUNTERS(nr, 8)
+
+/* A term in format/: a field of the control register, of config1 or of config2. */
+#define CONTROL(term, bits)	{ .name = term, .word = UNCORE_CONFIG, .mask = (bits) }
+#define FILTER(term, bits)	{ .name = term, .word = UNCORE_CONFIG1, .mask = (bits) }
+#define FILTER2(term, bits)	{ .name = term, .word = UNCORE_CONFIG2, .mask = (bits) }
+
+/* Fields of the control register. */
 #define EXTRA_SELECT		BIT_ULL(21)
-#define EVENT			CONTROL("event", BITS(7, 0))
-#define LONG_EVENT		CONTROL("event", BITS(7, 0) | EXTRA_SELECT)
-#define UMASK			CONTROL("umask", BITS(15, 8))
-#define LONG_UMASK(upper)	CONTROL("umask", BITS(15, 8) | (upper))
+#define TID_ENABLE_BIT		BIT_ULL(19)	/* up to Ice Lake */
+#define OCCUPANCY_INVERT	BIT_ULL(30)
+#define OCCUPANCY_EDGE		BIT_ULL(31)
+
+#define EVENT			CONTROL("event", UNCORE_EVENT_CODE)
+#define LONG_EVENT		CONTROL("event", UNCORE_EVENT_CODE | EXTRA_SELECT)
+#define UMASK			CONTROL("umask", UNCORE_UMASK)
+#define LONG_UMASK(upper)	CONTROL("umask", UNCORE_UMASK | (upper))
 #define EDGE			CONTROL("edge", BIT_ULL(18))
+#define TID_ENABLE		CONTROL("tid_en", TID_ENABLE_BIT)
 #define INVERT			CONTROL("inv", BIT_ULL(23))
-#define THRESHOLD(high)		CONTROL("thresh", BITS(high, 24))
-#define TID_ENABLE(bit)		CONTROL("tid_en", BIT_ULL(bit))
+#define THRESHOLD(width)	CONTROL("thresh", BITS(23 + (width), 24))
 
-#define PLAIN_FORMATS		EVENT, UMASK, EDGE, INVERT, THRESHOLD(31)
-#define LONG_FORMATS(upper)	EVENT, LONG_UMASK(upper), EDGE, INVERT, THRESHOLD(31)
+#define PLAIN_FORMATS		EVENT, UMASK, EDGE, INVERT, THRESHOLD(8)
+#define LONG_FORMATS(upper)	EVENT, LONG_UMASK(upper), EDGE, INVERT, THRESHOLD(8)
 
-/* Which events a filter rule or an erratum is for. */
-#define CODE(code)		0xff, (code)
-#define CODES(first, count)	(0x100 - (count)), (first)
-#define WITH_UMASK(code, bits)	(0xff | (bits) << 8), ((code) | (bits) << 8)
-#define WITH_BIT(bit)		BIT_ULL(bit), BIT_ULL(bit)
+/* The events that a filter rule or a constraint is for. */
+#define CODE(code)		.mask = UNCORE_EVENT_CODE, .config = (code)
+/* @count is a power of two, and @first a multiple of it. */
+#define CODES(first, count)	.mask = UNCORE_EVENT_CODE & ~((count) - 1), .config = (first)
+#define WITH_UMASK(code, bits) \
+	.mask = UNCORE_EVENT_CODE | (bits) << UNCORE_UMASK_SHIFT, \
+	.config = (code) | (bits) << UNCORE_UMASK_SHIFT
+#define WITH_EXACT_UMASK(code, umask) \
+	.mask = UNCORE_EVENT_CODE | UNCORE_UMASK, .config = (code) | (umask) << UNCORE_UMASK_SHIFT
+#define WITH_BIT(bit)		.mask = (bit), .config = (bit)
+#define WITHOUT_BIT(code, bit)	.mask = UNCORE_EVENT_CODE | (bit), .config = (code)
 
-#define USES(events, field)	{ events, UNCORE_CONFIG1, field }
-#define USES2(events, field)	{ events, UNCORE_CONFIG2, field }
-#define REQUIRES(events, field)	{ events, UNCORE_CONFIG1, field, UNCORE_FILTER_REQUIRED }
-#define DEFAULTS(events, field, value) \
-	{ events, UNCORE_CONFIG1, field, UNCORE_FILTER_OPTIONAL, value }
-#define CANNOT_COUNT(events)	{ events, UNCORE_CONFIG1, 0, UNCORE_FILTER_UNKNOWN }
+/* Filter rules. */
+#define USES(events, bits)	{ events, .word = UNCORE_CONFIG1, .field = (bits) }
+#define USES2(events, bits)	{ events, .word = UNCORE_CONFIG2, .field = (bits) }
+#define REQUIRES(events, bits) \
+	{ events, .word = UNCORE_CONFIG1, .field = (bits), .need = UNCORE_FILTER_REQUIRED }
+#define DEFAULTS(events, bits, value) \
+	{ events, .word = UNCORE_CONFIG1, .field = (bits), .fallback = (value) }
+#define CANNOT_COUNT(events)	{ events, .word = UNCORE_CONFIG1, .need = UNCORE_FILTER_UNKNOWN }
 
-/* Half of config1 or config2 in a 32-bit register. */
-#define LOW_HALF(word, offset)	{ word, 0, BITS(31, 0), offset }
-#define HIGH_HALF(word, offset)	{ word, 32, BITS(63, 32), offset }
+/* A 32-bit filter register that holds half of config1 or config2. */
+#define LOW_HALF(of)		.word = (of), .bits = BITS(31, 0)
+#define HIGH_HALF(of)		.word = (of), .bits = BITS(63, 32), .shift = 32
 
-#define MSR_LAYOUT(nr, bits, first_control, first_value) \
-	.finder = UNCORE_IN_MSRS, .counters = nr, .width = bits, \
-	.control = first_control, .control_step = 1, .values = SERIES(first_value, nr, 1)
-
-#define PCI_LAYOUT(nr, bits, box, first_control, step, first_value) \
-	.finder = UNCORE_IN_PCI, .counters = nr, .width = bits, .box_control = box, \
-	.control = first_control, .control_step = step, .values = SERIES(first_value, nr, 8)
+/* Event codes that the CBox and the CHA share. */
+#define LLC_LOOKUP		0x34
+#define TOR_INSERTS		0x35
+#define TOR_OCCUPANCY		0x36
 
 /* Where most PCI boxes up to Skylake have their registers. */
-#define CLASSIC_PCI(nr, bits)	PCI_LAYOUT(nr, bits, 0xf4, 0xd8, 4, 0xa0)
+#define CLASSIC_PCI(nr) \
+	PCI_COUNTERS(nr), .box_control = 0xf4, .control = 0xd8, .control_step = 4, FIRST_VALUE(0xa0)
 
-#define PCI_IMC(control_style) \
-	.name = "imc", .style = control_style, CLASSIC_PCI(4, 48), \
-	.fixed_control = 0xf0, .fixed_value = 0xd0
+#define PCI_IMC \
+	.name = "imc", CLASSIC_PCI(4), .width = 48, .fixed_control = 0xf0, .fixed_value = 0xd0
 
-#define FREE_RUNNING(unit_name, bits) \
-	.name = unit_name, .width = bits, .formats = { EVENT, UMASK }
+#define FREE_RUNNING(type_name)	.name = type_name, .formats = { EVENT, UMASK }
 
 /* The PCU compares the frequency with one of four bands. */
+#define FREQ_BAND0_CYCLES	0x0b
 #define BAND(band)		BITS(8 * (band) + 7, 8 * (band))
 #define BAND_FORMATS \
 	FILTER("filter_band0", BAND(0)), FILTER("filter_band1", BAND(1)), \
 	FILTER("filter_band2", BAND(2)), FILTER("filter_band3", BAND(3))
-#define BAND_RULE(band)		{ 0xff | EXTRA_SELECT, 0xb + (band), UNCORE_CONFIG1, BAND(band) }
-#define BAND_FILTER(offset) \
-	.filter_registers = { LOW_HALF(UNCORE_CONFIG1, offset) }, \
+#define BAND_RULE(band)	USES(WITHOUT_BIT(FREQ_BAND0_CYCLES + (band), EXTRA_SELECT), BAND(band))
+#define BAND_FILTER_AT(at) \
+	.filter_registers = { { LOW_HALF(UNCORE_CONFIG1), .offset = (at) } }, \
 	.filter_rules = { BAND_RULE(0), BAND_RULE(1), BAND_RULE(2), BAND_RULE(3) }
 
-/* From Haswell to Ice Lake. */
-#define UBOX_AT_0X700(bits) \
-	.name = "ubox", .boxes = SERIES(0x700, 1, 0), MSR_LAYOUT(2, bits, 5, 9), \
-	.fixed_control = 3, .fixed_value = 4
+/* The UBox from Haswell to Ice Lake. */
+#define UBOX_AT_0X700 \
+	.name = "ubox", .boxes = ONE_AT(0x700), MSR_COUNTERS(2), .control = 0x5, FIRST_VALUE(0x9), \
+	.fixed_control = 0x3, .fixed_value = 0x4
 
-/* From Snow Ridge on. */
+/* Where the UBox function has CPUNODEID and GIDNIDMAP, from Skylake on. */
+#define MESH_NODE_IDS		.node_id = 0xc0, .node_map = 0xd4
+
+/* The IIO's terms on Skylake, and from Snow Ridge on. */
+#define SKX_IIO_FORMATS \
+	EVENT, UMASK, EDGE, INVERT, THRESHOLD(12), \
+	CONTROL("ch_mask", BITS(43, 36)), CONTROL("fc_mask", BITS(46, 44))
 #define IIO_FORMATS \
-	EVENT, UMASK, EDGE, INVERT, THRESHOLD(35), \
+	EVENT, UMASK, EDGE, INVERT, THRESHOLD(12), \
 	CONTROL("ch_mask", BITS(47, 36)), CONTROL("fc_mask", BITS(50, 48))
 
-/* Units that a later family inherits. */
-extern const struct uncore_type_desc skx_ubox, skx_pcu;
-
-#define SKX_IIO_FORMATS \
-	EVENT, UMASK, EDGE, INVERT, THRESHOLD(35), \
-	CONTROL("ch_mask", BITS(43, 36)), CONTROL("fc_mask", BITS(46, 44))
-
 #define SKX_PCU_FORMATS \
-	PLAIN_FORMATS, CONTROL("occ_invert", BIT_ULL(30)), CONTROL("occ_edge_det", BIT_ULL(31)), \
-	BAND_FORMATS
+	PLAIN_FORMATS, CONTROL("occ_invert", OCCUPANCY_INVERT), \
+	CONTROL("occ_edge_det", OCCUPANCY_EDGE), BAND_FORMATS
+
+/* Box types that a later family inherits. */
+extern const struct uncore_type_desc skx_ubox, skx_pcu;
 
 #endif

@@ -4,6 +4,7 @@
 
 #define STYLE		UNCORE_STYLE_FREEZE
 
+/* Fields of the CHA's two filter registers. */
 #define TID		BITS(8, 0)
 #define LINK		BITS(12, 9)
 #define STATES		BITS(26, 17)
@@ -12,107 +13,139 @@
 #define ALL_OPCODES	BIT_ULL(35)
 #define NEAR		BIT_ULL(36)
 #define NOT_NEAR	BIT_ULL(37)
+#define OPCODE0		BITS(50, 41)
+#define OPCODE1		BITS(60, 51)
+#define NON_COHERENT	BIT_ULL(62)
+#define ISOCHRONOUS	BIT_ULL(63)
+
+#define CAPID6		0x9c
+#define CAPID6_CHAS	BITS(27, 0)
+
+#define UPI_UMASK_EXTENSION	(BITS(43, 32) | BITS(55, 45))
+
+#define STACKS(stack0, apart)	SERIES(.first = (stack0), .count = 6, .step = (apart))
 
 /*
- * A request is counted if it passes all three tests, so one left blank lets all pass.
+ * The TOR counts a request that passes all three tests, so a test left blank lets all pass.
  * Some metrics in perf put these fields in the lower half, and would then count all too.
  */
 #define TOR_RULES(code) \
-	{ 0xff | BIT_ULL(19), code, UNCORE_CONFIG1, TID, UNCORE_FILTER_MISPLACED }, \
+	{ WITHOUT_BIT(code, TID_ENABLE_BIT), .word = UNCORE_CONFIG1, .field = TID, \
+	  .need = UNCORE_FILTER_MISPLACED }, \
 	DEFAULTS(CODE(code), REMOTE | LOCAL, REMOTE | LOCAL), \
 	DEFAULTS(CODE(code), NEAR | NOT_NEAR, NEAR | NOT_NEAR), \
-	DEFAULTS(CODE(code), ALL_OPCODES | BITS(60, 41), ALL_OPCODES), \
-	USES(CODE(code), BITS(63, 62))
+	DEFAULTS(CODE(code), ALL_OPCODES | OPCODE0 | OPCODE1, ALL_OPCODES), \
+	USES(CODE(code), NON_COHERENT | ISOCHRONOUS)
 
 static BOX_TYPE(skx_cha) = {
 	.name = "cha", .style = STYLE, .flags = UNCORE_WATCHES_COUNTER0,
-	.boxes = SERIES(0xe00, 28, 0x10), MSR_LAYOUT(4, 48, 1, 8),
-	.box_count = { UNCORE_CAPID_BITS, 0, 0x2083, 0x9c, BITS(27, 0) },
+	.boxes = SERIES(.first = 0xe00, .count = 28, .step = 0x10),
+	MSR_COUNTERS(4), .width = 48, .control = 0x1, FIRST_VALUE(0x8),
+	.box_count = { .kind = UNCORE_CAPID_BITS, .device = 0x2083, .address = CAPID6,
+		       .mask = CAPID6_CHAS },
 	.formats = {
-		PLAIN_FORMATS, TID_ENABLE(19),
+		PLAIN_FORMATS, TID_ENABLE,
 		FILTER("filter_tid", TID), FILTER("filter_link", LINK),
 		FILTER("filter_state", STATES),
 		FILTER("filter_rem", REMOTE), FILTER("filter_loc", LOCAL),
 		FILTER("filter_all_op", ALL_OPCODES),
 		FILTER("filter_nm", NEAR), FILTER("filter_not_nm", NOT_NEAR),
-		FILTER("filter_opc0", BITS(50, 41)), FILTER("filter_opc1", BITS(60, 51)),
-		FILTER("filter_nc", BIT_ULL(62)), FILTER("filter_isoc", BIT_ULL(63)),
+		FILTER("filter_opc0", OPCODE0), FILTER("filter_opc1", OPCODE1),
+		FILTER("filter_nc", NON_COHERENT), FILTER("filter_isoc", ISOCHRONOUS),
 	},
-	.filter_registers = { LOW_HALF(UNCORE_CONFIG1, 5), HIGH_HALF(UNCORE_CONFIG1, 6) },
+	.filter_registers = {
+		{ LOW_HALF(UNCORE_CONFIG1), .offset = 0x5 },
+		{ HIGH_HALF(UNCORE_CONFIG1), .offset = 0x6 },
+	},
 	.filter_rules = {
-		USES(WITH_BIT(19), TID), DEFAULTS(CODE(0x34), STATES, STATES),
-		TOR_RULES(0x35), TOR_RULES(0x36),
+		USES(WITH_BIT(TID_ENABLE_BIT), TID), DEFAULTS(CODE(LLC_LOOKUP), STATES, STATES),
+		TOR_RULES(TOR_INSERTS), TOR_RULES(TOR_OCCUPANCY),
 		USES(CODE(0x38), TID | LINK), USES(CODE(0x3b), TID | LINK),
 	},
 };
 
-BOX_TYPE(skx_ubox) = { UBOX_AT_0X700(48), .formats = { EVENT, UMASK, EDGE, INVERT, THRESHOLD(28) } };
+BOX_TYPE(skx_ubox) = {
+	UBOX_AT_0X700, .width = 48, .formats = { EVENT, UMASK, EDGE, INVERT, THRESHOLD(5) },
+};
 
 BOX_TYPE(skx_pcu) = {
-	.name = "pcu", .style = STYLE, .boxes = SERIES(0x710, 1, 0), MSR_LAYOUT(4, 48, 1, 7),
-	.formats = { SKX_PCU_FORMATS }, BAND_FILTER(5),
+	.name = "pcu", .style = STYLE, .boxes = ONE_AT(0x710),
+	MSR_COUNTERS(4), .width = 48, .control = 0x1, FIRST_VALUE(0x7),
+	.formats = { SKX_PCU_FORMATS }, BAND_FILTER_AT(0x5),
 };
 
 static BOX_TYPE(skx_iio) = {
-	.name = "iio", .style = STYLE, .boxes = SERIES(0xa40, 6, 0x20), MSR_LAYOUT(4, 48, 8, 1),
+	.name = "iio", .style = STYLE, .boxes = STACKS(0xa40, 0x20),
+	MSR_COUNTERS(4), .width = 48, .control = 0x8, FIRST_VALUE(0x1),
 	.formats = { SKX_IIO_FORMATS }, .map = UNCORE_MAP_BUS_MSR,
-	.constraints = { { CODE(0x88), 0xc }, { CODE(0x95), 0xc }, { CODE(0xc5), 0xc },
-		    { CODES(0xd4, 2), 0xc } },
+	.constraints = {
+		{ CODE(0x88), .counters = 0xc }, { CODE(0x95), .counters = 0xc },
+		{ CODE(0xc5), .counters = 0xc }, { CODES(0xd4, 2), .counters = 0xc },
+	},
 };
 
+/* The banks are the clock, bandwidth and utilisation. */
 static BOX_TYPE(skx_iio_free_running) = {
-	FREE_RUNNING("iio_free_running", 36), .finder = UNCORE_IN_MSRS,
-	.banks = { { SERIES(0xa45, 6, 0x20), 1 }, { SERIES(0xb00, 6, 0x10), 8, 1 },
-		   { SERIES(0xb08, 6, 0x10), 8, 1 } },
+	FREE_RUNNING("iio_free_running"), .width = 36, .finder = UNCORE_IN_MSRS,
+	.banks = {
+		{ .boxes = STACKS(0xa45, 0x20), .count = 1 },
+		{ .boxes = STACKS(0xb00, 0x10), .count = 8, .step = 1 },
+		{ .boxes = STACKS(0xb08, 0x10), .count = 8, .step = 1 },
+	},
 };
 
 static BOX_TYPE(skx_irp) = {
-	.name = "irp", .style = STYLE, .boxes = SERIES(0xa58, 6, 0x20), MSR_LAYOUT(2, 48, 3, 1),
+	.name = "irp", .style = STYLE, .boxes = STACKS(0xa58, 0x20),
+	MSR_COUNTERS(2), .width = 48, .control = 0x3, FIRST_VALUE(0x1),
 	.formats = { PLAIN_FORMATS },
 };
 
 static BOX_TYPE(skx_imc) = {
-	PCI_IMC(STYLE), .formats = { PLAIN_FORMATS },
-	.functions = { { 0x2042, DEVFN(10, 2) }, { 0x2046, DEVFN(10, 6) }, { 0x204a, DEVFN(11, 2) },
-		       { 0x2042, DEVFN(12, 2) }, { 0x2046, DEVFN(12, 6) },
-		       { 0x204a, DEVFN(13, 2) } },
+	PCI_IMC, .style = STYLE, .formats = { PLAIN_FORMATS },
+	.functions = { PCI_ID_AT(0x2042, 10, 2), PCI_ID_AT(0x2046, 10, 6),
+		       PCI_ID_AT(0x204a, 11, 2), PCI_ID_AT(0x2042, 12, 2),
+		       PCI_ID_AT(0x2046, 12, 6), PCI_ID_AT(0x204a, 13, 2) },
 };
 
 static BOX_TYPE(skx_m2m) = {
-	.name = "m2m", .style = STYLE, PCI_LAYOUT(4, 48, 0x258, 0x228, 8, 0x200),
-	.functions = { { 0x2066, DEVFN(8, 0) }, { 0x2066, DEVFN(9, 0) } },
+	.name = "m2m", .style = STYLE, PCI_COUNTERS(4), .width = 48,
+	.box_control = 0x258, .control = 0x228, .control_step = 8, FIRST_VALUE(0x200),
+	.functions = { PCI_ID_AT(0x2066, 8, 0), PCI_ID_AT(0x2066, 9, 0) },
 	.formats = { PLAIN_FORMATS },
 };
 
 static BOX_TYPE(skx_upi) = {
-	.name = "upi", .json_units = "UPI LL", .style = STYLE,
-	PCI_LAYOUT(4, 48, 0x378, 0x350, 8, 0x318),
-	.functions = { { 0x2058, DEVFN(14, 0) }, { 0x2058, DEVFN(15, 0) },
-		       { 0x2058, DEVFN(16, 0) } },
-	.formats = { LONG_FORMATS(BITS(43, 32) | BITS(55, 45)) }, .map = UNCORE_MAP_LINK,
+	.name = "upi", .json_units = "UPI LL", .style = STYLE, PCI_COUNTERS(4), .width = 48,
+	.box_control = 0x378, .control = 0x350, .control_step = 8, FIRST_VALUE(0x318),
+	.functions = { PCI_ID_AT(0x2058, 14, 0), PCI_ID_AT(0x2058, 15, 0),
+		       PCI_ID_AT(0x2058, 16, 0) },
+	.formats = { LONG_FORMATS(UPI_UMASK_EXTENSION) }, .map = UNCORE_MAP_LINK,
 };
 
 static BOX_TYPE(skx_m2pcie) = {
-	.name = "m2pcie", .style = STYLE, CLASSIC_PCI(4, 48), .formats = { PLAIN_FORMATS },
-	.functions = { { 0x2088, DEVFN(21, 1) }, { 0x2088, DEVFN(22, 1) },
-		       { 0x2088, DEVFN(23, 1) }, { 0x2088, DEVFN(21, 5) } },
-	.constraints = { { CODE(0x23), 0x3 } },
+	.name = "m2pcie", .style = STYLE, CLASSIC_PCI(4), .width = 48, .formats = { PLAIN_FORMATS },
+	.functions = { PCI_ID_AT(0x2088, 21, 1), PCI_ID_AT(0x2088, 22, 1),
+		       PCI_ID_AT(0x2088, 23, 1), PCI_ID_AT(0x2088, 21, 5) },
+	.constraints = { { CODE(0x23), .counters = 0x3 } },
 };
 
 static BOX_TYPE(skx_m3upi) = {
-	.name = "m3upi", .style = STYLE, CLASSIC_PCI(3, 48), .formats = { PLAIN_FORMATS },
-	.functions = { { 0x204d, DEVFN(18, 1) }, { 0x204e, DEVFN(18, 2) },
-		       { 0x204d, DEVFN(18, 5) } },
+	.name = "m3upi", .style = STYLE, CLASSIC_PCI(3), .width = 48, .formats = { PLAIN_FORMATS },
+	.functions = { PCI_ID_AT(0x204d, 18, 1), PCI_ID_AT(0x204e, 18, 2),
+		       PCI_ID_AT(0x204d, 18, 5) },
 };
 
 #define SKYLAKE \
-	.ubox = { 0x2014, 0xc0, 0xd4, .on_first_bus = true }, \
+	.ubox = { .device = 0x2014, MESH_NODE_IDS, .on_first_bus = true }, \
 	.types = { &skx_cha, &skx_iio, &skx_iio_free_running, &skx_irp, &skx_imc, &skx_m2m, \
 		   &skx_upi, &skx_m2pcie, &skx_m3upi, &skx_pcu, &skx_ubox }
 
-PLATFORM(skx) = { .title = "Skylake-SP", .cpus = { { 0x55, 0, 5 } }, SKYLAKE };
+PLATFORM(skx) = { .title = "Skylake-SP", .cpus = { { .model = 0x55, .steppings = 5 } }, SKYLAKE };
 
 PLATFORM(clx) = {
 	.title = "Cascade Lake", SKYLAKE,
-	.cpus = { { 0x55, 5, 6 }, { 0x55, 11, .lacks_map = UNCORE_MAP_LINK } },
+	.cpus = {
+		{ .model = 0x55, .first_stepping = 5, .steppings = 6 },
+		{ .model = 0x55, .first_stepping = 11, .lacks_map = UNCORE_MAP_LINK },
+	},
 };

@@ -214,7 +214,7 @@ build_uncorectl() {
 }
 
 need_uncorectl() {
-	need_packages "$TOOLS" uncorectl libcsv-dev libncurses-dev
+	need_packages "$TOOLS" uncorectl libcsv-dev libncurses-dev libmicrohttpd-dev libpci-dev
 	once "${CHECKOUT/\//-}-uncorectl" "$(product_digest)" "building uncorectl" build_uncorectl
 }
 

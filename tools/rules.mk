@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
+# GIO's streams on descriptors are in the same library, with headers of their own.
+HOST_INCLUDES += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags gio-unix-2.0 2>/dev/null))
+
 UNCORECTL_SOURCES = $(wildcard tools/lib/*.c tools/uncorectl/*.c tools/uncorectl/*/*.[cS]) \
 	$(addprefix driver/lib/,encoding.c fit.c schedule.c) \
 	$(DESCRIPTIONS) generated/uncore_catalogues.c generated/ibs_catalogues.c
@@ -28,7 +31,8 @@ build/uncorectl/libraries:
 
 -include $(wildcard $(UNCORECTL_OBJECTS:.o=.d))
 
-build/selftests/uncorectl-fuzz: $(wildcard tools/uncorectl/metrics/* tools/lib/*)
+build/selftests/uncorectl-fuzz: $(wildcard tools/uncorectl/metrics/* tools/uncorectl/saved/* \
+	tools/lib/*)
 
 .PHONY: install-uncorectl uninstall-uncorectl
 

@@ -67,6 +67,7 @@ formula 3 '1 if zero else 2 if b > a else 3'
 formula 1 'a > = 12 & b < 5'
 formula 110 '100 * (b <= 4) + 10 * (b == 4) + (b < 4) + (b > 4) + (a <= b) + (a == b)'
 formula 1 '(a ^ zero) + 2 * (a ^ b)'
+formula 1 'a > 5 ^ b > 5'
 formula 1 'a | b & zero'
 formula 4 'nothing if has_event(nothing) else b'
 formula 12 'a if b else a / zero'
@@ -82,6 +83,9 @@ formula 'not counted' '1 if idle > 0 else 0'
 broken "'\)' without '\(' at character 6" 'a + b) / 2'
 broken "expected '\)' at the end" '(a + b'
 broken 'expected an operator' 'a $ b'
+for power in 'a * 64 / 10^6' '2 ^ 20' 'a ^ 2' '10 ^ -6 * a' '10 ^ a' 'a / 10 ^ b'; do
+	broken "'\^' is exclusive or, not a power" "$power"
+done
 broken 'malformed number' '12x'
 broken 'no function mix; did you mean m(in|ax)' 'mix(a, b)'
 broken 'defined by itself' 'm + 1'
@@ -291,6 +295,10 @@ check_equal 'text stays text in CSV' ',total,"'\''=a,""b"" ",1.2e-08,"""}\",ok,1
 	"$(uncorectl eval -f odd.json --csv abc.csv | sed 1d)"
 check_equal 'and in Prometheus' 'uncore_system__a__b__{unit="\"}\\"} 1.2e-08' \
 	"$(uncorectl eval -f odd.json --prometheus - abc.csv | grep ^uncore_system)"
+check_match 'C1 control characters are blanked, and other letters kept' '^a 2Jµ ' \
+	"$(uncorectl eval -f <(printf '%s' '[{"MetricName": "a\u009b2Jµ", "MetricExpr": "a"}]') abc.csv | sed 1d)"
+check_equal 'a table that is not UTF-8 opens' 'total=12 exit 0' \
+	"$(values -f <(printf 'Formula Name,Formula,Formula Description\nx,a,5 \xb5s\n') abc.csv)"
 check_match 'a small value is not shown as 0' ' 1.2e-08 ' "$(uncorectl eval -f odd.json abc.csv)"
 
 metric unc_m_cas_cuont.rd
@@ -314,6 +322,8 @@ refused 'too many metrics' 1 'limit of 20000 metrics' eval -f <(echo 'Formula Na
 refused 'a name with two formulas in a table' 1 ':3: X: an earlier row' \
 	eval -f <(printf 'Formula Name,Formula\nx,a\nX,b\n') abc.csv
 refused 'an endless formula file' 1 'limit of 32 MiB' eval -f <(yes) abc.csv
+check_match 'running out of memory is said in words' 'out of memory' \
+	"$(ulimit -v 100000; uncorectl eval -f <(echo '['; yes '{},' | head -n 3000000) abc.csv 2>&1)"
 refused 'an endless line' 1 'longer than 64 KiB' eval <(yes | tr -d '\n')
 refused 'the input is not overwritten' 2 'both an input and the output' eval -o dram.csv dram.csv
 refused 'a full disk' 1 'No space' eval -o /dev/full dram.csv

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "metrics/metric.h"
-#include "metrics/saved.h"
+#include "saved/saved.h"
 
 static void evaluate(const struct metric *metric)
 {
@@ -31,7 +31,7 @@ static void as_formula(char *text)
 				     metric->formula.symbols[i].index);
 	if (!error)
 		evaluate(metric);
-	free(error);
+	g_free(error);
 	metrics_free(&metrics);
 }
 
@@ -55,14 +55,14 @@ static void as_formula_file(FILE *file)
 	metrics_free(&metrics);
 }
 
-static void as_saved_output(FILE *file)
+static void as_saved_output(const char *data, size_t size)
 {
-	struct saved *saved = need(calloc(1, sizeof(*saved)));
+	g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_data(data, size, NULL);
+	struct saved *saved = g_malloc0(sizeof(*saved));
 	struct reading reading;
 	enum saved_line kind;
 
-	saved->lines.file = file;
-	saved->lines.path = "input";
+	lines_open(&saved->lines, stream, "input");
 	while ((kind = saved_next(saved, &reading))) {
 		if (kind != SAVED_READING)
 			continue;
@@ -70,21 +70,20 @@ static void as_saved_output(FILE *file)
 		as_event(reading.event);
 	}
 	saved_free(saved);
-	free(saved);
+	g_free(saved);
 }
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
-	char *text = need(strndup(data, size));
+	char *text = g_strndup(data, size);
 	FILE *file = size ? fmemopen((void *)data, size, "r") : NULL;
 
 	as_formula(text);
 	as_event(text);
-	free(text);
+	g_free(text);
 	if (file) {
 		as_formula_file(file);
-		rewind(file);
-		as_saved_output(file);
+		as_saved_output(data, size);
 		fclose(file);
 	}
 	return 0;

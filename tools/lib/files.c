@@ -75,14 +75,14 @@ long read_number(long fallback, const char *format, ...)
 	text = read_file(format, arguments);
 	va_end(arguments);
 	number = text && *text ? strtol(text, NULL, 0) : fallback;
-	free(text);
+	g_free(text);
 	return number;
 }
 
 void replace_file(const char *path, void (*print)(FILE *file, void *context), void *context)
 {
 	/* The draft has another ending, so whatever collects such files passes it over. */
-	char *draft = text_of("%s.XXXXXX", path);
+	char *draft = g_strdup_printf("%s.XXXXXX", path);
 	mode_t mask = umask(0);
 	struct stat status;
 	int descriptor;
@@ -94,7 +94,9 @@ void replace_file(const char *path, void (*print)(FILE *file, void *context), vo
 	descriptor = mkstemp(draft);
 	if (descriptor < 0)
 		err(EXIT_FAILURE, "cannot make a file beside %s", path);
-	file = need(fdopen(descriptor, "w"));
+	file = fdopen(descriptor, "w");
+	if (!file)
+		err(EXIT_FAILURE, "%s", draft);
 	if (print)
 		print(file, context);
 	if (fchmod(descriptor, 0666 & ~mask) || ferror(file) || fclose(file) ||
@@ -103,5 +105,5 @@ void replace_file(const char *path, void (*print)(FILE *file, void *context), vo
 		unlink(draft);
 		exit(EXIT_FAILURE);
 	}
-	free(draft);
+	g_free(draft);
 }

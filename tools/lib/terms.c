@@ -42,7 +42,7 @@ u64 extract_bits(u64 word, u64 mask)
 
 static bool apply_term(struct formats formats, char *term, struct term_bits *bits, char *reason)
 {
-	const char *name = trim(strsep(&term, "=")), *text = term ? trim(term) : "1";
+	const char *name = g_strstrip(strsep(&term, "=")), *text = term ? g_strstrip(term) : "1";
 	const struct uncore_format *format = format_find(formats, name);
 	u64 value;
 
@@ -69,7 +69,7 @@ bool terms_apply(struct formats formats, char *terms, struct term_bits *bits,
 	char *term;
 
 	while ((term = strsep(&terms, ",")))
-		if (*trim(term) && !apply_term(formats, term, bits, reason))
+		if (*g_strstrip(term) && !apply_term(formats, term, bits, reason))
 			return false;
 	return true;
 }

@@ -61,9 +61,15 @@ bool ends_with(const char *text, const char *suffix)
 
 char *printable(char *text)
 {
-	for (char *c = text; *c; c++)
-		if (iscntrl((unsigned char)*c))
-			*c = ' ';
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		bool c1 = g_utf8_get_char_validated(from, -1) - 0x80 < 0x20;
+
+		*to++ = c1 || g_ascii_iscntrl(*from) ? ' ' : *from;
+		from += c1;
+	}
+	*to = '\0';
 	return text;
 }
 

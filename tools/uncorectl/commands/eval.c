@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* uncorectl eval: metrics from saved perf stat output, holding one interval at a time. */
+#include <gio/gunixinputstream.h>
 #include <math.h>
 #include <sys/stat.h>
 
 #include "commands.h"
 #include "live/pmu.h"
-#include "metrics/saved.h"
+#include "saved/saved.h"
 
 #define CELL_LIMIT	262144
 #define SCOPE_LIMIT	4096
@@ -414,14 +415,16 @@ static void finish_interval(struct evaluation *evaluation, const struct reading 
 }
 
 /* Returns whether the input is a file, as opposed to a running perf. */
-static bool open_input(struct lines *lines, const char *path)
+static bool open_input(struct lines *lines, const char *path, const struct report *report)
 {
+	FILE *file = path && strcmp(path, "-") ? fopen(path, "re") : stdin;
 	struct stat status;
 
-	lines->file = path && strcmp(path, "-") ? fopen(path, "re") : stdin;
-	lines->path = lines->file == stdin ? "standard input" : path;
-	if (!lines->file || fstat(fileno(lines->file), &status))
-		err(EXIT_FAILURE, "%s", lines->path);
+	path = file == stdin ? "standard input" : path;
+	if (!file || fstat(fileno(file), &status))
+		err(EXIT_FAILURE, "%s", path);
+	report_protect(report, file);
+	lines_open(lines, g_unix_input_stream_new(fileno(file), false), path);
 	return S_ISREG(status.st_mode);
 }
 
@@ -429,12 +432,11 @@ int run_eval(struct options *options)
 {
 	static struct evaluation evaluation;
 	struct saved *saved = &evaluation.saved;
-	bool from_file = open_input(&saved->lines, options->arguments[0]);
+	bool from_file = open_input(&saved->lines, options->arguments[0], &options->report);
 	const double *time = &evaluation.sample.time;
 	struct reading reading;
 	enum saved_line kind;
 
-	report_protect(&options->report, saved->lines.file);
 	evaluation.options = options;
 	evaluation.by_spelling = need(json_object());
 	evaluation.by_identity = need(json_object());

@@ -3,9 +3,11 @@
  * The spellings of an event: NAME, NAME.sum, NAME:c1:opc=0x182, NAME [PMU],
  * NAME/TERMS/, PMU/NAME,TERMS/ and PMU/TERMS/, with @ for / in formulas.
  */
+#include "../driver/lib/names.h"
 #include "event.h"
 
 #define MAX_TERMS	16
+#define SPELLING_LIMIT	511
 
 struct terms {
 	char list[MAX_TERMS][64];
@@ -88,12 +90,12 @@ void event_set_pmu(struct event *event, const char *pmu)
 	char *number;
 	u64 box;
 
-	if (!strcmp(pmu, "uncore_sum"))
-		pmu = "uncore";
-	else if (starts_with(pmu, "uncore_sum_"))
-		pmu += strlen("uncore_sum_");
-	else if (starts_with(pmu, "uncore_"))
-		pmu += strlen("uncore_");
+	if (!strcmp(pmu, UNCORE_SUM_STEM))
+		pmu = UNCORE_BOX_STEM;
+	else if (starts_with(pmu, UNCORE_SUM_STEM "_"))
+		pmu += strlen(UNCORE_SUM_STEM "_");
+	else if (starts_with(pmu, UNCORE_BOX_STEM "_"))
+		pmu += strlen(UNCORE_BOX_STEM "_");
 	snprintf(event->pmu, sizeof(event->pmu), "%.*s", (int)sizeof(event->pmu) - 1, pmu);
 
 	number = strrchr(event->pmu, '_');
@@ -136,21 +138,22 @@ static const char *join_terms(struct event *event, struct terms *terms)
 
 const char *event_parse(struct event *event, const char *text)
 {
-	char copy[512], *rest = copy, *name, *body, *pmu;
+	g_autofree char *copy = g_ascii_strdown(text, -1);
+	char *rest = copy, *name, *body, *pmu;
 	struct terms terms = {};
 	const char *error = NULL;
 	bool raw;
 
 	*event = (struct event){ .box = EVERY_BOX, .chip = NO_CHIP };
-	if (snprintf(copy, sizeof(copy), "%s", text) >= (int)sizeof(copy))
+	if (strlen(text) > SPELLING_LIMIT)
 		return "it is too long";
-	pmu = strchr(lower_case(copy), '[');
+	pmu = strchr(copy, '[');
 	if (pmu) {
 		*pmu++ = '\0';
 		pmu = strsep(&pmu, "]");
 	}
 
-	name = trim(strsep(&rest, "/@"));
+	name = g_strstrip(strsep(&rest, "/@"));
 	body = strsep(&rest, "/@");
 	if (body && !rest)
 		return "its terms are not closed";
@@ -160,7 +163,7 @@ const char *event_parse(struct event *event, const char *text)
 		name = name + strlen(name);
 	}
 	for (bool named = raw; body && !error;) {
-		char *term = trim(strsep(&body, ","));
+		char *term = g_strstrip(strsep(&body, ","));
 
 		if (named || !*term || strchr(term, '=')) {
 			error = parse_term(event, &terms, term);

@@ -6,6 +6,7 @@
 #include "formula.h"
 #include "nearest.h"
 
+/* Those from ADD on give quantities, as opposed to conditions. */
 enum operation {
 	NUMBER, SYMBOL, CHOOSE, OR, XOR, AND, EQUAL, AT_MOST, AT_LEAST, LESS, GREATER,
 	ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, LEAST, GREATEST,
@@ -47,7 +48,8 @@ static const struct function {
 #define NAME_LIMIT	256
 
 struct parser {
-	struct formula *formula;
+	GArray *steps;
+	GArray *symbols;
 	struct expander expander;
 	const char *text;
 	const char *next;
@@ -57,15 +59,20 @@ struct parser {
 
 static bool parse_choice(struct parser *parser);
 
-/* Takes over @message. */
-static bool fail(struct parser *parser, char *message)
+static __printf(2, 3) bool fail(struct parser *parser, const char *format, ...)
 {
+	GString *message = g_string_new(NULL);
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_string_vprintf(message, format, arguments);
+	va_end(arguments);
 	if (*parser->next)
-		parser->error = text_of("%s at character %td", message,
-					parser->next - parser->text + 1);
+		g_string_append_printf(message, " at character %td",
+				       parser->next - parser->text + 1);
 	else
-		parser->error = text_of("%s at the end", message);
-	free(message);
+		g_string_append(message, " at the end");
+	parser->error = g_string_free(message, false);
 	return false;
 }
 
@@ -113,16 +120,14 @@ static bool take(struct parser *parser, const char *spelling)
 
 static bool expect(struct parser *parser, const char *spelling)
 {
-	return take(parser, spelling) || fail(parser, text_of("expected '%s'", spelling));
+	return take(parser, spelling) || fail(parser, "expected '%s'", spelling);
 }
 
 static bool emit(struct parser *parser, struct step step)
 {
-	struct formula *formula = parser->formula;
-
-	if (formula->nr_steps == FORMULA_MAX_STEPS)
-		return fail(parser, text_of("more than %d terms", FORMULA_MAX_STEPS));
-	*append(formula->steps, formula->nr_steps) = step;
+	if (parser->steps->len == FORMULA_MAX_STEPS)
+		return fail(parser, "more than %d terms", FORMULA_MAX_STEPS);
+	g_array_append_val(parser->steps, step);
 	return true;
 }
 
@@ -133,20 +138,19 @@ static bool emit_operation(struct parser *parser, enum operation operation)
 
 static bool emit_symbol(struct parser *parser, const char *name, enum use use, int index)
 {
-	struct formula *formula = parser->formula;
 	size_t i;
 
-	for (i = 0; i < formula->nr_symbols; i++) {
-		const struct symbol *known = &formula->symbols[i];
+	for (i = 0; i < parser->symbols->len; i++) {
+		const struct symbol *known = &g_array_index(parser->symbols, struct symbol, i);
 
 		if (known->use == use && known->index == index && !strcasecmp(known->name, name))
 			break;
 	}
 	if (i == FORMULA_MAX_SYMBOLS)
-		return fail(parser, text_of("more than %d names", FORMULA_MAX_SYMBOLS));
-	if (i == formula->nr_symbols)
-		*append(formula->symbols, formula->nr_symbols) =
-			(struct symbol){ need(strdup(name)), use, index };
+		return fail(parser, "more than %d names", FORMULA_MAX_SYMBOLS);
+	if (i == parser->symbols->len)
+		g_array_append_vals(parser->symbols,
+				    &(struct symbol){ g_strdup(name), use, index }, 1);
 	return emit(parser, (struct step){ .operation = SYMBOL, .symbol = i });
 }
 
@@ -162,11 +166,11 @@ static bool parse_name(struct parser *parser, char name[NAME_LIMIT])
 		if (*parser->next == '\\' && isgraph((unsigned char)parser->next[1]))
 			parser->next++;
 		if (length == NAME_LIMIT - 1)
-			return fail(parser, text_of("a name longer than %zu characters", length));
+			return fail(parser, "a name longer than %zu characters", length);
 		name[length++] = *parser->next;
 	}
 	name[length] = '\0';
-	return length || fail(parser, text_of("expected a number, a name or '('"));
+	return length || fail(parser, "expected a number, a name or '('");
 }
 
 static bool parse_literal(struct parser *parser)
@@ -175,15 +179,14 @@ static bool parse_literal(struct parser *parser)
 	double number = strtod(parser->next, &end);
 
 	if (in_name(*end) || !isfinite(number))
-		return fail(parser, text_of("a malformed number"));
+		return fail(parser, "a malformed number");
 	parser->next = end;
 	return emit(parser, (struct step){ .operation = NUMBER, .number = number });
 }
 
 static bool parse_call(struct parser *parser, char name[NAME_LIMIT])
 {
-	struct nearest *nearest;
-	char *message;
+	g_autofree struct nearest *nearest = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
 		const struct function *function = &functions[i];
@@ -197,13 +200,11 @@ static bool parse_call(struct parser *parser, char name[NAME_LIMIT])
 		       expect(parser, ")") && emit_operation(parser, function->operation);
 	}
 
-	nearest = need(calloc(1, sizeof(*nearest)));
+	nearest = g_malloc0(sizeof(*nearest));
 	nearest->wanted = name;
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
 		nearest_offer(nearest, functions[i].name);
-	message = text_of("no function %s%s", name, nearest_hint(nearest));
-	free(nearest);
-	parser->error = message;
+	parser->error = g_strdup_printf("no function %s%s", name, nearest_hint(nearest));
 	return false;
 }
 
@@ -216,9 +217,9 @@ static bool parse_whole(struct parser *parser, const char *text)
 	if (!parse_choice(parser))
 		return false;
 	if (after(parser, ")"))
-		return fail(parser, text_of("')' without '('"));
+		return fail(parser, "')' without '('");
 	if (*parser->next)
-		return fail(parser, text_of("expected an operator"));
+		return fail(parser, "expected an operator");
 	parser->text = outer_text;
 	parser->next = outer_next;
 	return true;
@@ -248,7 +249,7 @@ static bool parse_operand(struct parser *parser)
 		unsigned long index = strtoul(parser->next, &end, 10);
 
 		if (end == parser->next || index > UINT16_MAX)
-			return fail(parser, text_of("expected the number of a box"));
+			return fail(parser, "expected the number of a box");
 		parser->next = end;
 		parsed = expect(parser, "]") && emit_symbol(parser, name, USE_VALUE, index);
 	} else {
@@ -263,20 +264,41 @@ static bool parse_operand(struct parser *parser)
 	       emit_operation(parser, MULTIPLY);
 }
 
+/* Whether the operand that was parsed last can be meant as true or false. */
+static bool is_condition(const struct parser *parser)
+{
+	const struct step *last = &g_array_index(parser->steps, struct step,
+						 parser->steps->len - 1);
+
+	if (last->operation == NUMBER)
+		return last->number == 0 || last->number == 1;
+	return last->operation < ADD;
+}
+
 static bool parse_infix(struct parser *parser, int precedence)
 {
 	if (!parse_operand(parser))
 		return false;
 	for (;;) {
 		const struct infix *infix = infixes, *end = infixes + ARRAY_SIZE(infixes);
+		const char *place;
+		bool condition;
 
 		while (infix < end && !after(parser, infix->spelling))
 			infix++;
 		if (infix == end || infix->precedence < precedence)
 			return true;
+		place = parser->next;
+		condition = is_condition(parser);
 		take(parser, infix->spelling);
-		if (!parse_infix(parser, infix->precedence + 1) ||
-		    !emit_operation(parser, infix->operation))
+		if (!parse_infix(parser, infix->precedence + 1))
+			return false;
+		/* As perf reads it, 10^6 is "true xor true", which would pass for a count of 0. */
+		if (infix->operation == XOR && !(condition && is_condition(parser))) {
+			parser->next = place;
+			return fail(parser, "'^' is exclusive or, not a power (write 1e6 for 10^6),");
+		}
+		if (!emit_operation(parser, infix->operation))
 			return false;
 	}
 }
@@ -285,8 +307,7 @@ static bool parse_infix(struct parser *parser, int precedence)
 static bool parse_choice(struct parser *parser)
 {
 	if (++parser->depth > FORMULA_MAX_DEPTH)
-		return fail(parser, text_of("nested over %d deep, or defined by itself",
-					    FORMULA_MAX_DEPTH));
+		return fail(parser, "nested over %d deep, or defined by itself", FORMULA_MAX_DEPTH);
 	if (!parse_infix(parser, 0))
 		return false;
 	if (take(parser, "if") &&
@@ -299,19 +320,26 @@ static bool parse_choice(struct parser *parser)
 
 char *formula_parse(struct formula *formula, const char *text, struct expander expander)
 {
-	struct parser parser = { .formula = formula, .expander = expander };
+	struct parser parser = {
+		.steps = g_array_new(false, false, sizeof(struct step)),
+		.symbols = g_array_new(false, false, sizeof(struct symbol)),
+		.expander = expander,
+	};
 
-	*formula = (struct formula){};
 	parse_whole(&parser, text);
+	formula->nr_steps = parser.steps->len;
+	formula->nr_symbols = parser.symbols->len;
+	formula->steps = (void *)g_array_free(parser.steps, false);
+	formula->symbols = (void *)g_array_free(parser.symbols, false);
 	return parser.error;
 }
 
 void formula_free(struct formula *formula)
 {
 	for (size_t i = 0; i < formula->nr_symbols; i++)
-		free(formula->symbols[i].name);
-	free(formula->symbols);
-	free(formula->steps);
+		g_free(formula->symbols[i].name);
+	g_free(formula->symbols);
+	g_free(formula->steps);
 	*formula = (struct formula){};
 }
 

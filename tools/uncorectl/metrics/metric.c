@@ -11,12 +11,21 @@
 
 static char *copy_of(const char *text, size_t limit)
 {
-	return printable(need(strndup(text ?: "", limit)));
+	return printable(g_strndup(text ?: "", strnlen(text ?: "", limit)));
+}
+
+void metrics_append(struct metrics *metrics, struct metric *metric)
+{
+	if (!metrics->array)
+		metrics->array = g_ptr_array_new();
+	g_ptr_array_add(metrics->array, metric);
+	metrics->list = (struct metric **)metrics->array->pdata;
+	metrics->nr = metrics->array->len;
 }
 
 struct metric *metric_add(struct metrics *metrics, const struct metric *draft)
 {
-	struct metric *metric = need(calloc(1, sizeof(*metric)));
+	struct metric *metric = g_malloc0(sizeof(*metric));
 
 	metric->name = copy_of(draft->name, LABEL_LIMIT);
 	metric->text = copy_of(draft->text, PTRDIFF_MAX);
@@ -26,7 +35,7 @@ struct metric *metric_add(struct metrics *metrics, const struct metric *draft)
 	metric->platforms = copy_of(draft->platforms, LABEL_LIMIT);
 	metric->scale = draft->scale;
 	metric->per_chip = draft->per_chip;
-	*append(metrics->list, metrics->nr) = metric;
+	metrics_append(metrics, metric);
 	return metric;
 }
 
@@ -39,15 +48,7 @@ bool metrics_overflow(const struct metrics *metrics, const char *path)
 	return true;
 }
 
-static bool is_text(const char *text)
-{
-	json_t *string = json_string(text);
-
-	json_decref(string);
-	return string;
-}
-
-/* Leaves the operands for the caller to bind. */
+/* The caller binds the operands. */
 char *metric_compile(struct metrics *metrics, struct metric *metric, struct expander expander)
 {
 	struct formula *formula = &metric->formula;
@@ -55,13 +56,12 @@ char *metric_compile(struct metrics *metrics, struct metric *metric, struct expa
 
 	if (strlen(metric->name) == LABEL_LIMIT || strlen(metric->unit) == LABEL_LIMIT ||
 	    strlen(metric->groups) == LABEL_LIMIT)
-		return text_of("its name, unit or groups are over %d characters", LABEL_LIMIT - 1);
+		return g_strdup_printf("its name, unit or groups are over %d characters",
+				       LABEL_LIMIT - 1);
 	if (!*metric->name)
-		return text_of("it has no name");
-	if (!is_text(metric->name) || !is_text(metric->unit))
-		return text_of("its name or unit is not UTF-8");
+		return g_strdup("it has no name");
 	if (!*metric->text)
-		return text_of("it has no formula");
+		return g_strdup("it has no formula");
 
 	error = formula_parse(formula, metric->text, expander);
 	metrics->nr_steps += formula->nr_steps;
@@ -69,7 +69,7 @@ char *metric_compile(struct metrics *metrics, struct metric *metric, struct expa
 		formula_free(formula);
 		return error;
 	}
-	metric->operands = need(calloc(formula->nr_symbols + 1, sizeof(*metric->operands)));
+	metric->operands = g_malloc0_n(formula->nr_symbols + 1, sizeof(*metric->operands));
 	for (size_t i = 0; i < formula->nr_symbols; i++) {
 		metric->operands[i].use = formula->symbols[i].use;
 		metric->operands[i].slot = NO_SLOT;
@@ -87,15 +87,17 @@ char *operand_bind(struct operand *operand, const char *name, bool constant, int
 		name = "unc_cha_clockticks";
 	} else if (constant || is_builtin_constant(name) || !isnan(setting(name))) {
 		operand->kind = OPERAND_CONSTANT;
+		operand->product = product_of(name);
 		if (operand->use != USE_VALUE || box != EVERY_BOX)
-			return text_of("%s is a constant, where an event is needed", operand->name);
+			return g_strdup_printf("%s is a constant, where an event is needed",
+					       operand->name);
 		return NULL;
 	}
 
 	error = event_parse(&operand->event, name);
 	if (box != EVERY_BOX)
 		operand->event.box = box;
-	return error ? text_of("event %s: %s", operand->name, error) : NULL;
+	return error ? g_strdup_printf("event %s: %s", operand->name, error) : NULL;
 }
 
 void metrics_free(struct metrics *metrics)
@@ -105,17 +107,18 @@ void metrics_free(struct metrics *metrics)
 		struct operand *operand;
 
 		for_each_operand(operand, metric)
-			free(operand->name);
+			g_free(operand->name);
 		formula_free(&metric->formula);
-		free(metric->operands);
-		free(metric->name);
-		free(metric->text);
-		free(metric->unit);
-		free(metric->description);
-		free(metric->groups);
-		free(metric->platforms);
-		free(metric);
+		g_free(metric->operands);
+		g_free(metric->name);
+		g_free(metric->text);
+		g_free(metric->unit);
+		g_free(metric->description);
+		g_free(metric->groups);
+		g_free(metric->platforms);
+		g_free(metric);
 	}
-	free(metrics->list);
+	g_clear_pointer(&metrics->array, g_ptr_array_unref);
+	g_clear_pointer(&metrics->by_word, g_hash_table_unref);
 	*metrics = (struct metrics){};
 }

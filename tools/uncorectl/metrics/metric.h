@@ -5,6 +5,7 @@
 #include "event.h"
 #include "formula.h"
 #include "lib/json.h"
+#include "lib/tables.h"
 #include "nearest.h"
 
 enum operand_kind {
@@ -17,12 +18,19 @@ enum operand_kind {
 
 #define NO_SLOT	(-1)
 
+/* A built-in constant is a factor times some of the facts that sample.c knows. */
+struct product {
+	unsigned int facts;	/* 0 for any other constant */
+	double factor;
+};
+
 /* What a symbol of a formula stands for. */
 struct operand {
 	enum operand_kind kind;
 	enum use use;
 	char *name;
 	struct event event;
+	struct product product;
 	int slot;		/* its place among a scope's counts */
 };
 
@@ -42,11 +50,13 @@ struct metric {
 	struct operand *operands;	/* one for each symbol */
 };
 
+/* A list starts zeroed, and grows by metrics_append(). */
 struct metrics {
-	struct metric **list;
+	struct metric **list;	/* @list and @nr are a typed view of @array. */
 	size_t nr;
+	GPtrArray *array;
 	size_t nr_steps;
-	json_t *by_word;	/* lists of places in @list, by name and by group */
+	GHashTable *by_word;	/* an index of the metrics by name and by group */
 };
 
 #define for_each_operand(operand, metric) \
@@ -57,6 +67,7 @@ struct metrics {
 extern const char shipped_metrics[];
 
 /* metric.c, for the readers of each kind of file. metric_add() copies the texts of @draft. */
+void metrics_append(struct metrics *metrics, struct metric *metric);
 struct metric *metric_add(struct metrics *metrics, const struct metric *draft);
 char *metric_compile(struct metrics *metrics, struct metric *metric, struct expander expander);
 char *operand_bind(struct operand *operand, const char *name, bool constant, int box);
@@ -66,8 +77,8 @@ void metrics_free(struct metrics *metrics);
 /* metric_file.c and its readers. Broken metrics are reported and kept; false if none was read. */
 bool metrics_load(struct metrics *metrics, const char *path, FILE *file);
 void metrics_load_shipped(struct metrics *metrics);
-bool metrics_read_json(struct metrics *metrics, const char *path, const char *text, size_t size);
-bool metrics_read_table(struct metrics *metrics, const char *path, FILE *file);
+bool metrics_read_json(struct metrics *metrics, const char *path, const char *text);
+bool metrics_read_table(struct metrics *metrics, const char *path, const char *text);
 
 /* selection.c */
 struct source {
@@ -125,6 +136,7 @@ struct value metric_evaluate(const struct metric *metric, const struct scope *sc
 void setting_add(const char *assignment);
 double setting(const char *name);
 void settings_check(const struct metrics *metrics);
+struct product product_of(const char *name);
 bool is_builtin_constant(const char *name);
 
 #endif

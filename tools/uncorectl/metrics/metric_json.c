@@ -26,7 +26,7 @@ static const char *expand_number(void *entry, const char *alias)
 }
 
 struct naming {
-	json_t *entries;	/* lists of the file's entries, by name */
+	GHashTable *entries;	/* an index of the file's entries by name */
 	const char *platforms;	/* of the formula that names one */
 };
 
@@ -46,10 +46,10 @@ static const char *expand_metric(void *context, const char *name)
 {
 	const struct naming *naming = context;
 	const char *ours = naming->platforms;
+	GPtrArray *named = g_hash_table_lookup(naming->entries, name);
 	json_t *entry;
-	size_t i;
 
-	json_array_foreach(json_object_get(naming->entries, lower_case(strdupa(name))), i, entry) {
+	for_each_item(entry, named) {
 		const char *theirs = member_text(entry, "Platforms") ?: "";
 
 		if (!*theirs || (*ours && !any_platform(ours, theirs, false)))
@@ -70,15 +70,15 @@ static char *read_intel_metric(struct metrics *metrics, struct metric *metric, j
 		const char *name = event ?: unalias(entry, "Constants", symbol->name);
 
 		if (!name && !is_builtin_constant(symbol->name))
-			return text_of("%s is among neither its Events nor its Constants",
-				       symbol->name);
+			return g_strdup_printf("%s is among neither its Events nor its Constants",
+					       symbol->name);
 		error = operand_bind(&metric->operands[i], name ?: symbol->name, !event,
 				     symbol->index);
 	}
 	return error;
 }
 
-static char *read_perf_metric(struct metrics *metrics, struct metric *metric, json_t *entries)
+static char *read_perf_metric(struct metrics *metrics, struct metric *metric, GHashTable *entries)
 {
 	struct naming naming = { entries, metric->platforms };
 	char *error = metric_compile(metrics, metric, (struct expander){ expand_metric, &naming });
@@ -99,15 +99,15 @@ static char *check_keys(json_t *entry)
 		if (!in_list("MetricExpr,Formula,ScaleUnit,Platforms,AggregationMode", key))
 			continue;
 		if (member(entry, key) != value)
-			return text_of("%s is given twice", key);
+			return g_strdup_printf("%s is given twice", key);
 		if (!json_is_string(value) && !json_is_null(value))
-			return text_of("its %s is not a string", key);
+			return g_strdup_printf("its %s is not a string", key);
 	}
 	return NULL;
 }
 
 static void read_entry(struct metrics *metrics, const char *path, size_t number, json_t *entry,
-		       json_t *entries)
+		       GHashTable *entries)
 {
 	const char *scale = member_text(entry, "ScaleUnit");
 	const char *intel = member_text(entry, "Formula");
@@ -116,8 +116,8 @@ static void read_entry(struct metrics *metrics, const char *path, size_t number,
 		.text = (char *)(intel ?: member_text(entry, "MetricExpr")),
 		.unit = (char *)member_text(entry, "UnitOfMeasure"),
 		.description = (char *)member_text(entry, "BriefDescription"),
-		.groups = text_of("%s;%s", member_text(entry, "MetricGroup") ?: "",
-				  member_text(entry, "Category") ?: ""),
+		.groups = g_strdup_printf("%s;%s", member_text(entry, "MetricGroup") ?: "",
+					  member_text(entry, "Category") ?: ""),
 		.platforms = (char *)member_text(entry, "Platforms"),
 		.scale = 1,
 		.per_chip = in_list("PerChip", member_text(entry, "AggregationMode") ?: ""),
@@ -127,10 +127,10 @@ static void read_entry(struct metrics *metrics, const char *path, size_t number,
 	if (scale && *scale) {
 		draft.unit = (char *)parse_scale(scale, &draft.scale);
 		if (!draft.unit && !error)
-			error = text_of("its ScaleUnit is not a factor and a unit, like \"100%%\"");
+			error = g_strdup_printf("its ScaleUnit is not a factor and a unit, like \"100%%\"");
 	}
 	metric = metric_add(metrics, &draft);
-	free(draft.groups);
+	g_free(draft.groups);
 
 	if (!error)
 		error = intel ? read_intel_metric(metrics, metric, entry) :
@@ -138,30 +138,26 @@ static void read_entry(struct metrics *metrics, const char *path, size_t number,
 	if (error)
 		warnx("%s: entry %zu: %s: %s", path, number, metric->name, error);
 	metric->broken = error;
-	free(error);
+	g_free(error);
 }
 
-bool metrics_read_json(struct metrics *metrics, const char *path, const char *text, size_t size)
+bool metrics_read_json(struct metrics *metrics, const char *path, const char *text)
 {
-	json_t *root, *list, *entry, *entries;
+	g_autoptr(GHashTable) entries = index_new();
+	json_t *root, *list, *entry;
 	size_t i, before = metrics->nr;
 	bool overflow = false;
 	json_error_t error;
 
-	root = parse_json(text, size, JSON_DECODE_INT_AS_REAL, &error);
+	root = parse_json(text, strlen(text), JSON_DECODE_INT_AS_REAL, &error);
 	if (!root) {
-		warnx("%s:%d: %s", path, error.line, error.text);
+		warnx("%s:%d: %s", path, error.line, printable(error.text));
 		return false;
 	}
 	list = member(root, "Metrics") ?: root;
 
-	entries = need(json_object());
-	json_array_foreach(list, i, entry) {
-		char *name = lower_copy(member_text(entry, "MetricName") ?: "");
-
-		file_under(entries, name, json_incref(entry));
-		free(name);
-	}
+	json_array_foreach(list, i, entry)
+		index_add(entries, member_text(entry, "MetricName") ?: "", entry);
 	/* perf's files may hold events as well. */
 	json_array_foreach(list, i, entry) {
 		if (member(entry, "MetricName") || member(entry, "MetricExpr") ||
@@ -171,7 +167,6 @@ bool metrics_read_json(struct metrics *metrics, const char *path, const char *te
 		if (overflow)
 			break;
 	}
-	json_decref(entries);
 	json_decref(root);
 
 	if (metrics->nr == before)

@@ -18,7 +18,7 @@ struct table {
 	char separator;
 	int columns[COLUMNS];
 	size_t nr_fields;	/* up to the last heading */
-	json_t *formulas;	/* by name */
+	GHashTable *formulas;	/* by name */
 };
 
 static bool is_heading(const char *field, const char *heading)
@@ -85,21 +85,20 @@ static char *check_row(struct table *table, const struct metric *metric)
 {
 	const struct row *row = &table->row;
 	size_t nr_fields = row->nr_fields;
-	char *name = lower_case(strdupa(metric->name));
-	const char *earlier = json_string_value(json_object_get(table->formulas, name));
+	const char *earlier = g_hash_table_lookup(table->formulas, metric->name);
 
 	while (nr_fields > table->nr_fields && !*row->fields[nr_fields - 1])
 		nr_fields--;
 	if (!row->complete)
-		return text_of("a quote is never closed");
+		return g_strdup("a quote is never closed");
 	if (row->too_long)
-		return text_of("the row is over 64 KiB or %d fields", ROW_FIELDS);
+		return g_strdup_printf("the row is over 64 KiB or %d fields", ROW_FIELDS);
 	if (nr_fields != table->nr_fields)
-		return text_of("it has %zu fields, but the header has %zu", nr_fields,
-			       table->nr_fields);
+		return g_strdup_printf("it has %zu fields, but the header has %zu", nr_fields,
+				       table->nr_fields);
 	if (earlier && strcasecmp(earlier, metric->text))
-		return text_of("an earlier row has this name and another formula");
-	json_object_set_new(table->formulas, name, json_string(metric->text));
+		return g_strdup("an earlier row has this name and another formula");
+	g_hash_table_insert(table->formulas, g_strdup(metric->name), metric->text);
 	return NULL;
 }
 
@@ -138,29 +137,29 @@ static void read_row(struct metrics *metrics, struct table *table, unsigned long
 	else
 		cancel_clock(metric);
 	metric->broken = error;
-	free(error);
+	g_free(error);
 }
 
-bool metrics_read_table(struct metrics *metrics, const char *path, FILE *file)
+bool metrics_read_table(struct metrics *metrics, const char *path, const char *text)
 {
-	struct table *table = need(calloc(1, sizeof(*table)));
+	g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_data(text, -1, NULL);
+	struct table *table = g_malloc0(sizeof(*table));
 	size_t before = metrics->nr;
 	const char *line;
 	bool loaded;
 
-	table->lines.file = file;
-	table->lines.path = path;
-	table->formulas = need(json_object());
+	lines_open(&table->lines, stream, path);
+	table->formulas = name_table_new(NULL);
 	do {
-		line = next_line(&table->lines);
+		line = lines_next(&table->lines);
 	} while (line && !read_header(table, line));
 
-	while (line && (line = next_line(&table->lines))) {
+	while (line && (line = lines_next(&table->lines))) {
 		unsigned long first = table->lines.number;
 
 		row_start(&table->row, table->separator);
 		while (line && !row_add_line(&table->row, line))
-			line = next_line(&table->lines);
+			line = lines_next(&table->lines);
 		read_row(metrics, table, first);
 		if (metrics_overflow(metrics, path)) {
 			table->lines.failed = true;
@@ -172,8 +171,9 @@ bool metrics_read_table(struct metrics *metrics, const char *path, FILE *file)
 	if (!loaded && !table->lines.failed)
 		warnx("%s: neither JSON nor rows under the headings Formula Name and Formula",
 		      path);
-	json_decref(table->formulas);
+	g_hash_table_unref(table->formulas);
+	lines_close(&table->lines);
 	row_free(&table->row);
-	free(table);
+	g_free(table);
 	return loaded;
 }

@@ -15,7 +15,7 @@ static void add_field(void *field, size_t length, void *context)
 		memcpy(copy, field, length);
 	copy[length] = '\0';
 	row->used += length + 1;
-	row->fields[row->nr_fields++] = trim(copy);
+	row->fields[row->nr_fields++] = g_strstrip(copy);
 }
 
 static void end_row(int terminator, void *context)

@@ -4,7 +4,7 @@
 
 #include <csv.h>
 
-#include "lines.h"
+#include "lib/lines.h"
 
 #define ROW_FIELDS	256
 

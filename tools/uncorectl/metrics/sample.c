@@ -13,34 +13,37 @@ static const char *const fact_names[FACTS] = {
 };
 
 /* Other names, each a product of facts. */
-static const struct product {
+static const struct {
 	const char *name;
-	unsigned int facts;
-	double factor;
+	struct product product;
 } products[] = {
-	{ "DURATIONTIMEINSECONDS", BIT(SECONDS), 1 },
-	{ "DURATIONTIMEINMILLISECONDS", BIT(SECONDS), 1000 },
-	{ "#num_packages", BIT(SOCKETS), 1 },
-	{ "#num_dies", BIT(SOCKETS) | BIT(DIES), 1 },
-	{ "#num_cores", BIT(SOCKETS) | BIT(CORES), 1 },
-	{ "#num_cpus", BIT(SOCKETS) | BIT(CORES) | BIT(THREADS), 1 },
-	{ "#num_cpus_online", BIT(SOCKETS) | BIT(CORES) | BIT(THREADS), 1 },
+	{ "DURATIONTIMEINSECONDS", { BIT(SECONDS), 1 } },
+	{ "DURATIONTIMEINMILLISECONDS", { BIT(SECONDS), 1000 } },
+	{ "#num_packages", { BIT(SOCKETS), 1 } },
+	{ "#num_dies", { BIT(SOCKETS) | BIT(DIES), 1 } },
+	{ "#num_cores", { BIT(SOCKETS) | BIT(CORES), 1 } },
+	{ "#num_cpus", { BIT(SOCKETS) | BIT(CORES) | BIT(THREADS), 1 } },
+	{ "#num_cpus_online", { BIT(SOCKETS) | BIT(CORES) | BIT(THREADS), 1 } },
 };
 
-static struct assignment {
+/* The values of --set, by name without a leading '#'. */
+struct setting {
 	char *name;
 	double value;
-} *settings;
-static size_t nr_settings;
+};
 
-static struct product product_of(const char *name)
+static GHashTable *settings;
+/* Facts are asked for with every value, so their settings are at hand without a search. */
+static const struct setting *fact_settings[FACTS];
+
+struct product product_of(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
 		if (!strcasecmp(name, products[i].name))
-			return products[i];
+			return products[i].product;
 	for (int fact = 0; fact < FACTS; fact++)
 		if (!strcasecmp(name, fact_names[fact]))
-			return (struct product){ name, BIT(fact), 1 };
+			return (struct product){ BIT(fact), 1 };
 	return (struct product){};
 }
 
@@ -52,42 +55,56 @@ bool is_builtin_constant(const char *name)
 void setting_add(const char *assignment)
 {
 	const char *equals = strchr(assignment, '=');
-	struct assignment added = {};
+	struct setting *added = g_new0(struct setting, 1);
 	struct product product;
 	char *end = NULL;
 
 	if (equals)
-		added.value = strtod(equals + 1, &end);
-	if (!equals || equals == assignment || end == equals + 1 || *end || !isfinite(added.value))
+		added->value = strtod(equals + 1, &end);
+	if (!equals || equals == assignment || end == equals + 1 || *end ||
+	    !isfinite(added->value))
 		errx(EXIT_USAGE, "--set %s: expected NAME=NUMBER, such as PB_Freq=2e9", assignment);
-	added.name = need(strndup(assignment, equals - assignment));
+	added->name = g_strndup(assignment, equals - assignment);
 
-	product = product_of(added.name);
+	product = product_of(added->name);
 	if (product.facts & (product.facts - 1))
 		errx(EXIT_USAGE, "--set %s: it differs by scope; set %s and %s instead", assignment,
 		     fact_names[SOCKETS], fact_names[__ffs(product.facts & ~BIT(SOCKETS))]);
 	if (product.facts) {
-		free(added.name);
-		added.name = need(strdup(fact_names[__ffs(product.facts)]));
-		added.value /= product.factor;
+		g_free(added->name);
+		added->name = need(strdup(fact_names[__ffs(product.facts)]));
+		added->value /= product.factor;
+		fact_settings[__ffs(product.facts)] = added;
 	}
-	*append(settings, nr_settings) = added;
+	if (!settings)
+		settings = name_table_new(NULL);
+	g_hash_table_insert(settings, g_strdup(added->name + (*added->name == '#')), added);
 }
 
 double setting(const char *name)
 {
-	for (size_t i = nr_settings; i--;)
-		if (!strcasecmp(settings[i].name + (*settings[i].name == '#'),
-				name + (*name == '#')))
-			return settings[i].value;
-	return NAN;
+	const struct setting *given = settings ?
+				      g_hash_table_lookup(settings, name + (*name == '#')) : NULL;
+
+	return given ? given->value : NAN;
+}
+
+static double fact_setting(enum fact fact)
+{
+	return fact_settings[fact] ? fact_settings[fact]->value : NAN;
 }
 
 /* A misspelt constant would be ignored, and POWER's formulas would evaluate without it. */
 void settings_check(const struct metrics *metrics)
 {
-	for (size_t i = 0; i < nr_settings; i++) {
-		const char *name = settings[i].name;
+	GHashTableIter each;
+	void *given;
+
+	if (!settings)
+		return;
+	g_hash_table_iter_init(&each, settings);
+	while (g_hash_table_iter_next(&each, NULL, &given)) {
+		const char *name = ((struct setting *)given)->name;
 		struct nearest nearest = { .wanted = name };
 		const struct operand *operand;
 		bool used = product_of(name).facts;
@@ -150,14 +167,14 @@ static struct value seconds(const struct metric *metric, const struct scope *sco
 		all = (struct count){ .seconds = scope->seconds, .parts = 1 };
 	if (!all.parts)
 		return (struct value){ .state = VALUE_NOT_COUNTED };
-	return known(either(setting(fact_names[SECONDS]), all.seconds / all.parts),
+	return known(either(fact_setting(SECONDS), all.seconds / all.parts),
 		     fact_names[SECONDS]);
 }
 
 static struct value fact_value(enum fact fact, const struct metric *metric,
 			       const struct scope *scope)
 {
-	double number = setting(fact_names[fact]);
+	double number = fact_setting(fact);
 
 	if (fact == SECONDS)
 		return seconds(metric, scope);
@@ -172,18 +189,16 @@ static struct value fact_value(enum fact fact, const struct metric *metric,
 	return known(number, fact_names[fact]);
 }
 
-static struct value constant_value(const char *name, const struct metric *metric,
+static struct value constant_value(const struct operand *operand, const struct metric *metric,
 				   const struct scope *scope)
 {
-	struct product product = product_of(name);
-	struct value result = known(product.facts ? product.factor : setting(name), name);
+	struct product product = operand->product;
+	struct value result = known(product.facts ? product.factor : setting(operand->name),
+				    operand->name);
 
-	for (int fact = 0; fact < FACTS; fact++) {
-		struct value factor;
+	for (unsigned int facts = product.facts; facts; facts &= facts - 1) {
+		struct value factor = fact_value(__ffs(facts), metric, scope);
 
-		if (!(product.facts & BIT(fact)))
-			continue;
-		factor = fact_value(fact, metric, scope);
 		if (factor.state)
 			return factor;
 		result.number *= factor.number;
@@ -240,10 +255,10 @@ static struct value operand_value(const struct operand *operand, const struct me
 	case OPERAND_EVENT:
 		return event_value(operand, metric, scope);
 	case OPERAND_CONSTANT:
-		return constant_value(operand->name, metric, scope);
+		return constant_value(operand, metric, scope);
 	case OPERAND_CLOCK_RATE:
 		/* The cycles are those of all chips together, so the rate must be too. */
-		value = constant_value(operand->name, metric, scope);
+		value = constant_value(operand, metric, scope);
 		value.number *= either(fact_value(SOCKETS, metric, scope).number, 1);
 		return value;
 	case OPERAND_PER_SECOND:

@@ -7,33 +7,21 @@
 
 #include "metric.h"
 
-#define for_each_listed(metric, metrics, places) \
-	for (size_t at_ = 0; at_ < json_array_size(places) && \
-	     ((metric) = (metrics)->list[json_integer_value(json_array_get(places, at_))]); at_++)
-
 void metrics_index(struct metrics *metrics)
 {
-	metrics->by_word = need(json_object());
+	metrics->by_word = index_new();
 	for (size_t i = 0; i < metrics->nr; i++) {
-		const struct metric *metric = metrics->list[i];
-		char *name = lower_copy(metric->name);
-		char *groups = lower_copy(metric->groups);
+		struct metric *metric = metrics->list[i];
+		g_autofree char *groups = g_strdup(metric->groups);
 
-		file_under(metrics->by_word, name, json_integer(i));
+		index_add(metrics->by_word, metric->name, metric);
 		for (char *rest = groups; rest;) {
 			const char *group = strsep(&rest, ";,");
 
-			if (*group && strcmp(group, name) && !in_list(rest ?: "", group))
-				file_under(metrics->by_word, group, json_integer(i));
+			if (*group && strcasecmp(group, metric->name) && !in_list(rest ?: "", group))
+				index_add(metrics->by_word, group, metric);
 		}
-		free(groups);
-		free(name);
 	}
-}
-
-static json_t *places_of(const struct metrics *metrics, const char *word)
-{
-	return json_object_get(metrics->by_word, lower_case(strdupa(word)));
 }
 
 bool metric_in_group(const struct metric *metric, const char *group)
@@ -83,10 +71,10 @@ static bool defines(const struct metric *metric, const char *name, const struct 
 struct metric *metrics_find(const struct metrics *metrics, const char *name,
 			    const struct source *source)
 {
-	json_t *places = places_of(metrics, name);
+	GPtrArray *named = g_hash_table_lookup(metrics->by_word, name);
 	struct metric *metric;
 
-	for_each_listed(metric, metrics, places)
+	for_each_item(metric, named)
 		if (defines(metric, name, source))
 			return metric;
 	return NULL;
@@ -96,41 +84,41 @@ struct metric *metrics_find(const struct metrics *metrics, const char *name,
 static bool is_a_guess(const struct metrics *metrics, const struct metric *metric,
 		       const struct source *source)
 {
-	json_t *places = places_of(metrics, metric->name);
+	GPtrArray *named = g_hash_table_lookup(metrics->by_word, metric->name);
 	const struct metric *other;
 
 	if (source->platform || !*metric->platforms)
 		return false;
-	for_each_listed(other, metrics, places)
+	for_each_item(other, named)
 		if (strcasecmp(other->platforms, metric->platforms) &&
 		    defines(other, metric->name, source))
 			return true;
 	return false;
 }
 
-/* Their places, to be released. Formula files come first, and "all" means theirs if any. */
-static json_t *meant_by(const struct metrics *metrics, const char *word)
+/* Formula files come first, and "all" means their metrics if there are any. */
+static GPtrArray *meant_by(const struct metrics *metrics, const char *word)
 {
+	GPtrArray *meant = g_hash_table_lookup(metrics->by_word, word);
 	bool all = !strcasecmp(word, "all");
-	json_t *places;
 
 	if (!all && !strpbrk(word, "*?["))
-		return json_incref(places_of(metrics, word));
-	places = need(json_array());
+		return meant ? g_ptr_array_ref(meant) : g_ptr_array_new();
+	meant = g_ptr_array_new();
 	for (size_t i = 0; i < metrics->nr; i++) {
-		const struct metric *metric = metrics->list[i];
+		struct metric *metric = metrics->list[i];
 
 		if (all ? metric->shipped == metrics->list[0]->shipped :
 		    !strcasecmp(word, metric->name) || !fnmatch(word, metric->name, FNM_CASEFOLD))
-			json_array_append_new(places, json_integer(i));
+			g_ptr_array_add(meant, metric);
 	}
-	return places;
+	return meant;
 }
 
 static char *next_word(char **list)
 {
 	while (*list) {
-		char *word = trim(strsep(list, ","));
+		char *word = g_strstrip(strsep(list, ","));
 
 		if (*word)
 			return word;
@@ -146,19 +134,17 @@ void metrics_check_names(const struct metrics *metrics, const char *names)
 		errx(EXIT_USAGE, "-M needs the name of a metric or group");
 	for (; word; word = next_word(&list)) {
 		struct nearest nearest = { .wanted = word };
-		json_t *meant = meant_by(metrics, word);
-		size_t nr = json_array_size(meant);
+		g_autoptr(GPtrArray) meant = meant_by(metrics, word);
 
-		json_decref(meant);
-		if (nr)
+		if (meant->len)
 			continue;
 		for (size_t i = 0; i < metrics->nr; i++) {
-			char *groups = need(strdup(metrics->list[i]->groups)), *rest = groups;
+			char *groups = g_strdup(metrics->list[i]->groups), *rest = groups;
 
 			nearest_offer(&nearest, metrics->list[i]->name);
 			while (rest)
 				nearest_offer(&nearest, strsep(&rest, ";,"));
-			free(groups);
+			g_free(groups);
 		}
 		errx(EXIT_USAGE, "no metric or group is called %s%s", word, nearest_hint(&nearest));
 	}
@@ -176,15 +162,14 @@ static size_t events_present(const struct metric *metric, const struct source *s
 }
 
 /* Goes by the definition that comes closest. */
-static void explain_absence(const struct metrics *metrics, const char *word, json_t *meant,
-			    const struct source *source)
+static void explain_absence(const char *word, GPtrArray *meant, const struct source *source)
 {
 	const struct metric *closest = NULL, *metric;
 	char text[EVENT_TEXT], *why;
 	const struct event *lacked;
 	size_t most = 0;
 
-	for_each_listed(metric, metrics, meant) {
+	for_each_item(metric, meant) {
 		size_t present;
 
 		if (metric->broken || !suits(metric, source))
@@ -202,32 +187,27 @@ static void explain_absence(const struct metrics *metrics, const char *word, jso
 	lacked = &metric_lacks(closest, source)->event;
 	/* Only a user's formula can have a mistake to point out. */
 	if (closest->shipped)
-		why = text_of("it needs %s, which %s lacks", event_format(lacked, text),
-			      source->name);
+		why = g_strdup_printf("it needs %s, which %s lacks", event_format(lacked, text),
+				      source->name);
 	else
 		why = source->explain(source->context, lacked);
 	if (strcasecmp(word, closest->name))
 		warnx("no metric of '%s' has its events; %s: %s", word, closest->name, why);
 	else
 		warnx("%s: %s", closest->name, why);
-	free(why);
+	g_free(why);
 }
 
 /* Shipped metrics are many platforms', but a user expects those of a file to count. */
-static void mention_left_out(const struct metrics *metrics, const char *word, json_t *meant,
-			     json_t *settled)
+static void mention_left_out(const char *word, GPtrArray *meant, GHashTable *settled)
 {
 	const struct metric *metric;
 	const char *first = NULL;
 	size_t nr = 0;
 
-	for_each_listed(metric, metrics, meant) {
-		char *name = lower_copy(metric->name);
-
-		if (!metric->shipped && !json_object_get(settled, name) && !nr++)
+	for_each_item(metric, meant)
+		if (!metric->shipped && !g_hash_table_contains(settled, metric->name) && !nr++)
 			first = metric->name;
-		free(name);
-	}
 	if (nr)
 		warnx("left out for lack of events: %zu of '%s', such as %s; -M NAME says why", nr,
 		      word, first);
@@ -240,46 +220,39 @@ static bool choose(struct metrics *chosen, const struct metrics *metrics, struct
 		warnx("%s differs by platform: give --platform", metric->name);
 		return false;
 	}
-	*append(chosen->list, chosen->nr) = metric;
+	metrics_append(chosen, metric);
 	return true;
 }
 
 bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const char *names,
 		    const struct source *source)
 {
-	json_t *settled = need(json_object());
+	g_autoptr(GHashTable) settled = name_table_new(NULL);
 	char *list = strdupa(names), *word;
 	bool complete = true;
 
 	while ((word = next_word(&list))) {
-		json_t *meant = meant_by(metrics, word);
+		g_autoptr(GPtrArray) meant = meant_by(metrics, word);
 		size_t found = 0, broken = 0;
 		struct metric *metric;
 
-		for_each_listed(metric, metrics, meant) {
-			char *name;
-
+		for_each_item(metric, meant) {
 			if (!suits(metric, source) ||
 			    (!metric->broken && metric_lacks(metric, source)))
 				continue;
 			found++;
 			broken += metric->broken;
-			name = lower_copy(metric->name);
-			if (!metric->broken && !json_object_get(settled, name))
+			if (g_hash_table_add(settled, g_strdup(metric->name)) && !metric->broken)
 				complete &= choose(chosen, metrics, metric, source);
-			json_object_set_new(settled, name, json_true());
-			free(name);
 		}
 		if (broken)
 			warnx("'%s' asks for %zu broken formula%s, named above", word, broken,
 			      broken == 1 ? "" : "s");
 		if (!found)
-			explain_absence(metrics, word, meant, source);
+			explain_absence(word, meant, source);
 		else
-			mention_left_out(metrics, word, meant, settled);
-		json_decref(meant);
+			mention_left_out(word, meant, settled);
 		complete &= found && !broken;
 	}
-	json_decref(settled);
 	return complete;
 }

@@ -230,7 +230,7 @@ enum saved_line saved_next(struct saved *saved, struct reading *reading)
 {
 	char *line;
 
-	while ((line = next_line(&saved->lines))) {
+	while ((line = lines_next(&saved->lines))) {
 		enum saved_line kind;
 
 		json_decref(saved->object);
@@ -257,4 +257,5 @@ void saved_free(struct saved *saved)
 {
 	json_decref(saved->object);
 	row_free(&saved->row);
+	lines_close(&saved->lines);
 }

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "row.h"
+#include "metrics/row.h"
 
 /* A line of perf stat -x or -j. The texts last until the next is read. */
 struct reading {
@@ -20,7 +20,7 @@ struct reading {
 
 enum saved_line { SAVED_END, SAVED_READING, SAVED_NEW_RUN, SAVED_OTHER, SAVED_BAD };
 
-/* Starts zeroed, but for the file and path of @lines. */
+/* Starts zeroed, but for @lines. */
 struct saved {
 	struct lines lines;
 	struct row row;

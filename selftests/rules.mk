@@ -7,17 +7,17 @@ demo:
 	@selftests/lab/run --machine grr --without uncorectl demo.sh
 	@selftests/lab/run --machine snbep --without uncorectl demo.sh
 
+# Every part runs, so that one missed target does not hide the other figures.
 bench:
 	@echo 'These are counts under emulation, and say nothing of time on hardware.'
-	@selftests/lab/run --machine gnr --timeout 1800 --without perf,uncorectl bench.sh large
-	@selftests/lab/run --machine snbep --without perf,uncorectl bench.sh small
-	@for machine in ivt icx spr; do \
-		selftests/lab/run --machine $$machine --without perf,uncorectl bench.sh mixes || exit; \
-	done
-	@selftests/lab/run --machine gnr --timeout 1800 --perf 6.1,6.12,7.3 --without uncorectl \
-		bench.sh startup
-	@printf '\nOne sample of an LLC metric on gnr: uncorectl on ours, and perf on in-tree\n'
-	@selftests/lab/run --machine gnr uncorectl-bench.sh
+	@part() { selftests/lab/run --timeout 1800 --machine "$$@" || status=1; }; status=0; \
+	part gnr --without perf,uncorectl bench.sh large; \
+	part snbep --without perf,uncorectl bench.sh small; \
+	for machine in ivt icx spr; do part $$machine --without perf,uncorectl bench.sh mixes; done; \
+	part gnr --perf 6.1,6.12,7.3 --without uncorectl bench.sh startup; \
+	printf '\nOne sample of an LLC metric on gnr: uncorectl on ours, and perf on in-tree\n'; \
+	part gnr uncorectl-bench.sh; \
+	exit $$status
 
 host-programs: build/selftests/schedule
 

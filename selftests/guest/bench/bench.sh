@@ -3,10 +3,14 @@
 #
 # bench.sh large|small|mixes|startup
 # Does each job under the in-tree driver and under ours, and prints the costs side by side.
+# A job that fails, a missing figure or a missed target fails the script.
 set -eu
+# shellcheck disable=SC3040
+set -o pipefail
 
 DEVICES=/sys/bus/event_source/devices
 results=$(mktemp -d)
+status=0
 
 # job NAME ARGUMENT...: see cost.c.
 job() {
@@ -18,9 +22,9 @@ job() {
 least_instructions() {
 	for _ in 1 2 3; do
 		labctl reset
-		"$@" >/dev/null 2>&1
+		"$@" >/tmp/output 2>&1 || { cat /tmp/output >&2; exit 1; }
 		labctl tally instructions
-	done | sort -n | head -n 1
+	done | sort -n | sed -n 1p
 }
 
 # In KiB. The perf core's per-CPU data is in neither figure.
@@ -41,8 +45,9 @@ load() {
 	echo "load.KiB $(($(kernel_memory) - before))"
 }
 
+# Counts the timers whose function lies in either driver.
 timers() {
-	grep -Ec 'poll_die|uncore_pmu_hrtimer' /proc/timer_list || true
+	grep -Ec '\[(uncore_pmu|intel_uncore)\]' /proc/timer_list || true
 }
 
 # events CODE COUNT: that many distinct encodings.
@@ -60,7 +65,7 @@ large() {
 	job far -s -g -c "$far" cha $cha
 	job box_group -g cha $cha
 	job sum_group -s -g cha $cha
-	job rotation -s -w 100 cha $cha 0x0150
+	job multiplexed -s -w 100 cha $cha 0x0150
 	job fifty -s -w 100 cha $(events 35 50)
 	job mmio imc 0xcf05 0xcf06 0xf005 0xf006
 	job mmio_sum -s imc 0xcf05 0xcf06 0xf005 0xf006
@@ -69,10 +74,13 @@ large() {
 
 	echo "timers.idle $(timers)"
 	cost -s -w 500 cha 0x0135 >/dev/null &
+	first=$!
 	cost -s -w 500 -c "$far" cha 0x0135 >/dev/null &
 	usleep 400000
-	echo "timers.counting $(timers)"
-	wait
+	# Events cannot count without a timer, so a zero means that none was recognised.
+	timers | sed '/^0$/d; s/^/timers.counting /'
+	wait "$first"
+	wait $!
 }
 
 # shellcheck disable=SC2086
@@ -83,33 +91,38 @@ small() {
 	job sum -s cbox $cbox
 	job pci imc $imc
 	job pci_sum -s imc $imc
-	job rotation -w 1000 imc $imc 0x0202
+	job multiplexed -w 1000 imc $imc 0x0202
 }
 
 # The machine's cache, memory and link types, with two events that any of their counters takes.
 common_types() {
 	for type in cha cbox imc upi qpi; do
-		[ ! -e $DEVICES/uncore_${type}_0 ] || echo $type
-	done
+		[ ! "$(labctl boxes "$type" 2>/dev/null)" ] || echo "$type"
+	done | grep .
 }
 
 mixes() {
-	for type in $(common_types); do
+	types=$(common_types)
+	for type in $types; do
 		job "$type.one" "$type" 0x70
 		job "$type.three" "$type" 0x70 0x71 0x72
 		job "$type.sums" -s "$type" 0x70 0x71 0x72
 		job "$type.group" -g "$type" 0x70 0x71 0x72
-		job "$type.turns" -w 100 "$type" 0x70 0x71 0x72 0x73 0x74 0x75 0x76
+		job "$type.multiplexed" -w 100 "$type" 0x70 0x71 0x72 0x73 0x74 0x75 0x76
 		job "$type.second" -s -w 1000 -n 120 "$type" 0x70 0x71 0x72
-		job "$type.agent" -s -w 15000 -n 40 "$type" 0x70 0x71 0x72
+		job "$type.monitor" -s -w 15000 -n 40 "$type" 0x70 0x71 0x72
 		job "$type.unread" -s -w 600000 "$type" 0x70 0x71 0x72
 	done
 }
 
+perf_versions() {
+	find /opt -maxdepth 1 -name 'perf-*' | sed 's/.*perf-//' | sort | grep .
+}
+
 startup() {
-	for perf in /opt/perf-*/perf; do
-		version=${perf#/opt/perf-}
-		version=${version%/perf}
+	versions=$(perf_versions)
+	for version in $versions; do
+		perf=perf-$version
 		echo "$version.software $(least_instructions "$perf" stat -e task-clock true)"
 		echo "$version.box $(least_instructions \
 			"$perf" stat -a -e uncore_imc_0/clockticks/ true)"
@@ -117,18 +130,25 @@ startup() {
 	done
 }
 
-# row TITLE KEY [least|most LIMIT]: the limit is on in-tree's cost divided by ours.
+# row TITLE KEY [least RATIO | most COST]: the ratio is the in-tree driver's cost divided by ours.
+# A job that costs nothing has not run, so only a row with a "most" target may hold a zero.
 row() {
 	awk -v title="$1" -v key="$2" -v kind="${3:-}" -v limit="${4:-}" '
+		function is_figure(text) {
+			return text ~ /^[0-9]+$/ && (text > 0 || kind == "most")
+		}
 		$1 == key { value[FILENAME ~ /ours$/] = $2 }
 		END {
 			ratio = value[1] ? sprintf("%.2f", value[0] / value[1]) : "-"
-			if (kind == "least")
+			if (!is_figure(value[0]) || !is_figure(value[1]))
+				verdict = "MISSING"
+			else if (kind == "least")
 				verdict = (value[0] >= limit * value[1] ? "met" : "MISSED") ": ratio >= " limit
-			if (kind == "most")
+			else if (kind == "most")
 				verdict = (value[1] <= limit ? "met" : "MISSED") ": ours <= " limit
 			printf "%-58s %11s %11s %7s  %s\n", title, value[0], value[1], ratio, verdict
-		}' "$results/in-tree" "$results/ours"
+			exit verdict ~ /^MISS/
+		}' "$results/in-tree" "$results/ours" || status=1
 }
 
 # rows TITLE KEY
@@ -147,7 +167,7 @@ report_large() {
 	row "One sample: register reads" sum.sample.reads least 1
 	row "One sample, from the package's other CPU: IPIs" near.sample.ipis most 0
 	row "One sample of a group, from the other package: IPIs" far.sample.ipis most 1
-	row "Multiplexing 5 on 4 by .sum, 0.1 s: accesses" rotation.wait.accesses least 4
+	row "Multiplexing 5 on 4 by .sum, 0.1 s: accesses" multiplexed.wait.accesses least 4
 	row "Timers, idle" timers.idle most 0
 	row "Timers, counting on both dies" timers.counting most 2
 	row "Memory, KiB" load.KiB most 4096
@@ -166,7 +186,7 @@ report_large() {
 }
 
 report_small() {
-	row "Multiplexing 5 on 4, 4 IMCs, 1 s: accesses" rotation.wait.accesses least 4
+	row "Multiplexing 5 on 4, 4 IMCs, 1 s: accesses" multiplexed.wait.accesses least 4
 	rows "8 CBoxes x 4" box.all
 	rows "8 CBoxes x 4 by .sum" sum.all
 	rows "4 PCI IMCs x 4" pci.all
@@ -176,14 +196,14 @@ report_small() {
 }
 
 report_mixes() {
-	for type in $(common_types); do
+	for type in $types; do
 		rows "$type: 1 event" "$type.one.all"
 		rows "$type: 3 events" "$type.three.all"
 		rows "$type: 3 sums" "$type.sums.all"
 		rows "$type: a group of 3" "$type.group.all"
-		rows "$type: 7 events in turns, 0.1 s" "$type.turns.all"
+		rows "$type: 7 events multiplexed, 0.1 s" "$type.multiplexed.all"
 		rows "$type: 3 sums, read each second for 2 min" "$type.second.all"
-		rows "$type: 3 sums, read each 15 s for 10 min" "$type.agent.all"
+		rows "$type: 3 sums, read each 15 s for 10 min" "$type.monitor.all"
 		rows "$type: 3 sums, unread for 10 min" "$type.unread.all"
 	done
 	rows "Module load" load
@@ -191,7 +211,7 @@ report_mixes() {
 }
 
 report_startup() {
-	sed -n 's/\.software .*//p' "$results/ours" | while read -r version; do
+	for version in $versions; do
 		row "perf $version stat, a software event: instructions" "$version.software" least 0.5
 		row "perf $version stat, a box's event: instructions" "$version.box" least 0.5
 		row "perf $version stat, a bare name: instructions" "$version.bare" least 0.5
@@ -206,3 +226,4 @@ for driver in in-tree ours; do
 done
 printf '\n%-58s %11s %11s %7s  %s\n' "Emulated $LAB_MACHINE, Linux $LAB_KERNEL" in-tree ours ratio target
 "report_$1"
+[ $status = 0 ]

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What a counting job costs under the driver that is loaded, as the lab tallies
- * it. The client is pinned and uses the system call, as monitoring agents do.
+ * What a counting job costs under the driver that is loaded, as the lab measures
+ * it. The client is pinned and uses the system call, as monitors do.
  */
 #include <err.h>
 #include <glob.h>
@@ -113,7 +113,7 @@ static void measure(enum phase phase, uint64_t least[FIGURES])
 	static struct lab_tally tally;
 
 	if (lab_tally_reset())
-		errx(1, "only the lab can tally costs");
+		errx(1, "only the lab can measure costs");
 	run_phase(phase);
 	lab_tally(&tally);
 

@@ -4,6 +4,8 @@
 # On gnr: the guest instructions of one sample of the LLC miss latency, by uncorectl on
 # our driver and by perf stat -I on the in-tree one. Needs a kernel that knows the part.
 set -e
+# shellcheck disable=SC3040
+set -o pipefail
 
 FEW=2 MANY=12
 # An occupancy, its inserts and the clock, as raw codes so that any perf takes them.
@@ -30,14 +32,15 @@ counted() {
 instructions() {
 	for _ in 1 2 3; do
 		labctl reset
-		"$@"
+		"$@" || exit
 		labctl tally instructions
-	done | sort -n | head -n 1
+	done | sort -n | sed -n 1p
 }
 
 # The difference of two runs leaves out start-up.
 per_sample() {
-	echo $((($(instructions "$1" $MANY) - $(instructions "$1" $FEW)) / (MANY - FEW)))
+	many=$(instructions "$1" $MANY) && few=$(instructions "$1" $FEW) &&
+		echo $(((many - few) / (MANY - FEW)))
 }
 
 for traffic in 0xc817fe00000136 0xc817fe00000135 0x1; do
@@ -46,14 +49,19 @@ done
 lab-driver ours
 # What the machine does in the same time by itself belongs to neither.
 of_idle=$(per_sample idle)
-of_ours=$(($(per_sample ours) - of_idle))
+of_ours=$(per_sample ours)
+of_ours=$((of_ours - of_idle))
 counted ',total,.*,ok,'
 lab-driver in-tree
-of_in_tree=$(($(per_sample in_tree) - of_idle))
+of_in_tree=$(per_sample in_tree)
+of_in_tree=$((of_in_tree - of_idle))
 counted ',S1,.*event=0x36.*,100.00'
 
 echo "idle.instructions $of_idle"
 echo "uncorectl.instructions $of_ours"
 echo "perf.instructions $of_in_tree"
 awk -v ours="$of_ours" -v perf="$of_in_tree" 'BEGIN { printf "ratio %.1f\n", perf / ours }'
-[ "$of_in_tree" -ge $((10 * of_ours)) ]
+if [ "$of_ours" -le 0 ] || [ "$of_in_tree" -lt $((10 * of_ours)) ]; then
+	echo "MISSED: ratio >= 10"
+	exit 1
+fi

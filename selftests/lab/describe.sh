@@ -34,6 +34,8 @@ reserve() { everywhere reserve "$@"; }
 
 msr() { echo "msr $* die=$die"; }
 global() { echo "global $* die=$die"; }
+gate() { echo "gate $1 $(($2)) ${*:3} die=$die"; }
+ungated() { echo ungated; }
 
 # box TYPE ADDRESS [OPTION...]: the die's next box of that type.
 box() {
@@ -111,11 +113,20 @@ pci_row() {
 	done
 }
 
-# table BUS DEVICE.FUNCTION: a discovery table, which lists the boxes that follow.
+# table BUS DEVICE.FUNCTION [ID [OPTION...]]: a discovery table, which lists the boxes that follow.
 table() {
 	local address id
 	locate "$1" "$2"
-	echo "function $address 0x09a7 die=$die table=$((0x2100000000 + tables++ * 0x100000))"
+	echo "function $address ${3:-0x09a7} die=$die" \
+		"table=$((0x2100000000 + tables++ * 0x100000)) ${*:4}"
+}
+
+# msr_table MSR CONTROL: a table whose address is in an MSR. Its global control is a gate in MMIO.
+msr_table() {
+	local address=$((0x2100000000 + tables++ * 0x100000))
+	msr "$1" "$address"
+	gate mmio "$2" freeze=0x1
+	echo "table $address control=$(($2)) die=$die"
 }
 
 # ubox_map BUS DEVICE.FUNCTION:ID NODE-OFFSET MAP-OFFSET: node ids are not the

@@ -43,11 +43,16 @@ static int nr_events(const struct lab_box *box)
 	return box->counters + box->has_fixed;
 }
 
+static uint64_t burst_for(const struct lab_box *box)
+{
+	return box->width > 32 ? BURST : (uint32_t)BURST;
+}
+
 static uint64_t config_of(const struct lab_box *box, int i)
 {
 	if (box->free_running)
-		return box->umask[i] << 8 | FIXED_EVENT;
-	return i < box->counters ? PLAIN_EVENT + i : FIXED_EVENT;
+		return box->config[i];
+	return i < box->counters ? (PLAIN_EVENT + i) & box->control_bits : FIXED_EVENT;
 }
 
 static void open_box(int number)
@@ -80,7 +85,7 @@ static int prove_type(const struct lab_box *first)
 	sleep(2);
 	for (int i = 0; i < nr_events(first); i++) {
 		struct lab_packet packet = {
-			.config = config_of(first, i), .count = BURST + i * 100000,
+			.config = config_of(first, i), .count = burst_for(first) + i * 100000,
 			.flags = LAB_EXACT,
 		};
 
@@ -89,7 +94,7 @@ static int prove_type(const struct lab_box *first)
 	for_each_of_type(n, first) {
 		/* The in-tree driver reads whichever die of the package the reader is on. */
 		move_to_cpu(boxes[n].cpu);
-		for (int i = 0; i < nr_events(first); i++) {
+		for (int i = 0; i < nr_events(&boxes[n]); i++) {
 			uint64_t count = 0;
 			bool counted = read(fds[n][i], &count, sizeof(count)) == sizeof(count);
 
@@ -101,7 +106,7 @@ static int prove_type(const struct lab_box *first)
 		}
 	}
 	for_each_of_type(n, first)
-		for (int i = 0; i < nr_events(first); i++)
+		for (int i = 0; i < nr_events(&boxes[n]); i++)
 			close(fds[n][i]);
 	return wrong;
 }

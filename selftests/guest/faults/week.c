@@ -33,7 +33,7 @@ static bool same_kind(const struct lab_box *a, const struct lab_box *b)
 static struct run start(const struct lab_box *box)
 {
 	struct lab_packet packet = {
-		.config = box->free_running ? box->umask[0] << 8 | 0xff : FIRST,
+		.config = box->free_running ? box->config[0] : FIRST,
 		.count = A_SECOND * top_rate(box),
 		.flags = LAB_EVEN,
 	};

@@ -15,7 +15,7 @@
 #define LAB_MAX_DIES	16
 #define LAB_MAX_CPUS	64
 #define LAB_MAX_BOXES	2048
-#define LAB_MAX_CTRS	20
+#define LAB_MAX_CTRS	25
 #define LAB_MAX_FILTERS	4
 #define LAB_MAX_BUFFER	(1 << 20)
 #define LAB_TEXT	160
@@ -61,7 +61,7 @@ struct lab_box {
 	uint16_t die, index;
 	uint16_t cpu;			/* the die's first */
 	uint8_t space, counters, width, has_fixed, free_running;
-	uint8_t umask[LAB_MAX_CTRS];	/* of each free-running counter */
+	uint16_t config[LAB_MAX_CTRS];	/* of each free-running counter */
 };
 
 /* The umask, masks and given attributes must equal the box's, not just fall within them. */

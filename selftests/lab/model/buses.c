@@ -62,24 +62,27 @@ void function_finish(struct function *function)
 	memcpy(function->pristine, function->config, sizeof(function->config));
 }
 
-struct table *table_add(struct function *function, uint64_t address)
+void function_show_table(struct function *function, uint64_t address)
 {
-	struct table *table = g_new0(struct table, 1);
-	uint64_t global = model.die[function->die].global;
-
 	function->bar = address;
 	put(function, BAR, address | BAR_64_BIT);
 	put(function, BAR + 4, address >> 32);
 	put(function, DVSEC, 0x00010023);
 	put(function, DVSEC + 4, 0x01010000 | INTEL);
 	put(function, DVSEC + 8, 1);
+}
 
-	table->die = function->die;
+/* @control is a global control in MMIO space, or 0 for the die's MSR. */
+struct table *table_add(int die, uint64_t address, uint64_t control)
+{
+	struct table *table = g_new0(struct table, 1);
+
+	table->die = die;
 	table->address = address;
 	table->entries = 1;
 	table->readable = UINT_MAX;
-	table->word[0][0] = TABLE_STRIDE << 8;
-	table->word[0][1] = global;
+	table->word[0][0] = TABLE_STRIDE << 8 | (uint64_t)(control ? LAB_MMIO : LAB_MSR) << 62;
+	table->word[0][1] = control ?: model.die[die].global;
 	table->word[0][2] = 0x20e;
 	g_ptr_array_add(model.tables, table);
 	return table;

@@ -12,6 +12,7 @@ void model_init(void)
 	model.tables = g_ptr_array_new();
 	model.msr_ranges = g_ptr_array_new();
 	model.vacancies = g_ptr_array_new();
+	model.gates = g_ptr_array_new();
 	model.constants = g_ptr_array_new();
 	model.cells = g_hash_table_new(NULL, NULL);
 	model.function_at = g_hash_table_new(NULL, NULL);
@@ -83,6 +84,7 @@ static void say_type(struct statement *s)
 	TAKE(freeze_enable, 0);
 	TAKE(bit_by_bit, 0);
 	TAKE(double_write, 0);
+	TAKE(by_code, 0);
 #undef TAKE
 	type->bits |= type->enable | type->tid_enable;
 	type->box_bits |= type->reset_controls | type->reset_counters | type->freeze |
@@ -175,13 +177,14 @@ static void place_registers(struct statement *s, struct box *box)
 	bool irregular = take_list(s, "ctr", own, LAB_MAX_CTRS);
 
 	for (unsigned int i = 0; i < type->counters; i++) {
-		place(s, box, LAB_REG_CTR + i, irregular ? own[i] : base + type->ctr[i], true);
+		place(s, box, LAB_REG_CTR + i, irregular ? own[i] : base + type->ctr[i],
+		      type->width > 32);
 		if (!type->free_running)
 			place(s, box, LAB_REG_CTL + i, base + type->ctl[i], type->wide);
 	}
 	if (type->box != NO_REGISTER)
 		place(s, box, LAB_REG_BOX, base + type->box, false);
-	if (type->fixed_ctl != NO_REGISTER) {
+	if (box_has(box, LAB_REG_FIXED_CTL)) {
 		place(s, box, LAB_REG_FIXED_CTL, base + type->fixed_ctl, false);
 		place(s, box, LAB_REG_FIXED_CTR, base + type->fixed_ctr, true);
 	}
@@ -207,6 +210,8 @@ static void say_box(struct statement *s)
 	box->info.index = next_number(s);
 	box->info.address = next_number(s);
 	box->info.die = take_die(s, 0);
+	box->lacks_fixed = !take_number(s, "fixed", 1);
+	box->gates = gates_for_new_box();
 	g_ptr_array_add(model.boxes, box);
 	place_registers(s, box);
 	if (type->space == LAB_PCI)
@@ -239,8 +244,16 @@ static void say_function(struct statement *s)
 	struct function *function = function_add(take_die(s, 0), address, id);
 	uint64_t table = take_number(s, "table", 0);
 
-	if (table)
-		table_add(function, table);
+	if (table) {
+		function_show_table(function, table);
+		table_add(function->die, table, take_number(s, "control", 0));
+	}
+}
+
+/* A table that no function shows: an MSR has to tell its address. */
+static void say_table(struct statement *s)
+{
+	table_add(take_die(s, 0), next_number(s), take_number(s, "control", 0));
 }
 
 static void say_global(struct statement *s)
@@ -309,7 +322,7 @@ static void finish_box(struct box *box, GRand *junk)
 
 	/* No driver may take it that a counter starts at zero. */
 	for (unsigned int i = 0; i < type->counters; i++) {
-		info->umask[i] = type->umask[i];
+		info->config[i] = free_running_config(type, i);
 		box_poke(box, LAB_REG_CTR + i, (uint64_t)g_rand_int(junk) << 8);
 	}
 	if (info->has_fixed)
@@ -349,6 +362,9 @@ static const struct verb {
 	{ "box", say_box, true },
 	{ "phantom", say_phantom, true },
 	{ "function", say_function, true },
+	{ "table", say_table, true },
+	{ "gate", say_gate, true },
+	{ "ungated", say_ungated, true },
 	{ "global", say_global, true },
 	{ "reserve", say_reserve, true },
 	{ "vacant", say_vacant, true },

@@ -134,7 +134,7 @@ void say_msr(struct statement *s)
 		if (!on_die(wanted, die))
 			continue;
 		cell = (model.ready ? cell_find : cell_add)(LAB_MSR, die, msr);
-		if (!cell || cell->box || cell->reg == LAB_REG_GLOBAL)
+		if (!cell || cell->box || cell->gate || cell->reg == LAB_REG_GLOBAL)
 			continue;
 		found = true;
 		cell->value = value;

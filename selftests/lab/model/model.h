@@ -55,10 +55,16 @@ struct type {
 	uint64_t box, fixed_ctl, fixed_ctr, fixed_enable;
 	uint64_t bits, enable, tid_enable, equal, reset, wide, shadow;
 	uint64_t box_bits, reset_controls, reset_counters, freeze, freeze_enable;
-	uint64_t bit_by_bit, double_write, free_running;
+	uint64_t bit_by_bit, double_write, free_running, by_code;
 	struct filter_register filter_register[LAB_MAX_FILTERS];
 	unsigned int nr_filter_registers;
 	GPtrArray *limits, *filters;
+};
+
+/* A register that lets boxes count while its enable bits are set and its freeze bits clear. */
+struct gate {
+	int die;
+	uint64_t address, bits, enable, freeze, value;
 };
 
 enum fault { FAULT_NONE, FAULT_HIDDEN, FAULT_GP, FAULT_ONES, FAULT_ZERO, FAULT_STUCK };
@@ -70,6 +76,8 @@ struct box {
 	struct function *function;
 	struct table *table;
 	unsigned int entry;
+	GPtrArray *gates;
+	bool lacks_fixed;
 
 	uint64_t reg[LAB_REG_END];
 	uint64_t latched[LAB_MAX_CTRS];	/* the control as the counter obeys it */
@@ -106,14 +114,15 @@ struct die {
 
 /* What lies at an address: an MSR, or four bytes of PCI or MMIO space. */
 struct cell {
-	struct box *box;		/* NULL: a constant MSR, or the global control */
+	struct box *box;		/* NULL: a constant MSR, a gate, or the global control */
+	struct gate *gate;
 	int reg;
 	bool upper;
 	uint64_t value, pristine;
 };
 
 struct model {
-	GPtrArray *types, *boxes, *functions, *tables, *msr_ranges, *vacancies, *constants;
+	GPtrArray *types, *boxes, *functions, *tables, *msr_ranges, *vacancies, *constants, *gates;
 	GHashTable *cells, *targets, *function_at;
 	struct die die[LAB_MAX_DIES];
 	bool ready, double_write;
@@ -139,6 +148,7 @@ struct cell *cell_add(enum lab_space space, int die, uint64_t address);
 bool box_has(const struct box *box, uint64_t reg);
 uint64_t box_peek(struct box *box, int reg);
 void box_poke(struct box *box, int reg, uint64_t value);
+void die_catch_up(int die);
 void die_freeze(int die, bool frozen);
 bool in_ranges(GPtrArray *ranges, uint64_t address);
 uint64_t cells_read(enum lab_space space, uint64_t address, unsigned int size);
@@ -149,7 +159,14 @@ enum msr_result { MSR_NOT_OURS, MSR_DONE, MSR_FAULT };
 enum msr_result model_rdmsr(int die, uint32_t msr, uint64_t *value);
 enum msr_result model_wrmsr(int die, uint32_t msr, uint64_t value);
 
+/* gates.c */
+GPtrArray *gates_for_new_box(void);
+bool gates_are_open(const struct box *box);
+bool gate_write(struct gate *gate, uint64_t value);
+void gates_shut(int die, bool shut);
+
 /* traffic.c */
+uint64_t free_running_config(const struct type *type, unsigned int counter);
 uint64_t counter_mask(const struct box *box, int reg);
 void box_catch_up(struct box *box);
 void box_counter_was_read(struct box *box);
@@ -160,7 +177,8 @@ int flow_report(uint64_t number, bool stop, struct lab_sent *sent);
 /* buses.c */
 struct function *function_add(int die, uint64_t address, uint16_t id);
 void function_finish(struct function *function);
-struct table *table_add(struct function *function, uint64_t address);
+struct table *table_add(int die, uint64_t address, uint64_t control);
+void function_show_table(struct function *function, uint64_t address);
 void table_list(struct table *table, struct box *box);
 bool model_config_read(uint64_t address, unsigned int size, uint32_t *value);
 bool model_config_write(uint64_t address, unsigned int size, uint32_t value);

@@ -58,7 +58,9 @@ bool box_has(const struct box *box, uint64_t reg)
 		return reg - LAB_REG_FILTER < type->nr_filter_registers;
 	if (reg == LAB_REG_GLOBAL)
 		return model.die[box->info.die].has_global;
-	return (reg == LAB_REG_BOX ? type->box : type->fixed_ctl) != NO_REGISTER;
+	if (reg == LAB_REG_BOX)
+		return type->box != NO_REGISTER;
+	return type->fixed_ctl != NO_REGISTER && !box->lacks_fixed;
 }
 
 static uint64_t writable_bits(const struct box *box, int reg)
@@ -74,7 +76,7 @@ static uint64_t writable_bits(const struct box *box, int reg)
 	return reg == LAB_REG_BOX ? type->box_bits : type->fixed_enable | CTL_OVERFLOW;
 }
 
-static void die_catch_up(int die)
+void die_catch_up(int die)
 {
 	struct box *box;
 
@@ -99,6 +101,9 @@ void die_freeze(int number, bool frozen)
 {
 	struct die *die = &model.die[number];
 
+	gates_shut(number, frozen);
+	if (!die->has_global && model.gates->len)
+		return;
 	if (die->enables) {
 		global_write(number, frozen ? 0 : die->enables);
 	} else {
@@ -249,6 +254,11 @@ enum msr_result model_rdmsr(int die, uint32_t msr, uint64_t *value)
 
 	if (!cell)
 		return unknown_msr(msr);
+	if (cell->gate) {
+		tally(die, false);
+		*value = cell->gate->value;
+		return MSR_DONE;
+	}
 	if (!cell->box) {
 		tally(die, false);
 		*value = cell->reg == LAB_REG_GLOBAL ? model.die[die].value : cell->value;
@@ -277,6 +287,10 @@ enum msr_result model_wrmsr(int die, uint32_t msr, uint64_t value)
 			return MSR_NOT_OURS;
 		violation("die %d: wrote to MSR %#x, which does not exist", die, msr);
 		return MSR_FAULT;
+	}
+	if (cell->gate) {
+		tally(die, true);
+		return gate_write(cell->gate, value) ? MSR_DONE : msr_fault();
 	}
 	if (!cell->box) {
 		tally(die, true);
@@ -316,6 +330,10 @@ uint64_t cells_read(enum lab_space space, uint64_t address, unsigned int size)
 
 	if (!cell)
 		return UINT64_MAX;
+	if (cell->gate) {
+		tally(cell->gate->die, false);
+		return cell->gate->value;
+	}
 	verdict = admit(cell->box, false);
 	if (verdict == ACCESS_OK)
 		value = box_peek(cell->box, cell->reg) >> (cell->upper ? 32 : 0);
@@ -331,6 +349,11 @@ void cells_write(enum lab_space space, uint64_t address, unsigned int size, uint
 	struct cell *cell = cell_at(space, address, size);
 	uint64_t old;
 
+	if (cell && cell->gate) {
+		tally(cell->gate->die, true);
+		gate_write(cell->gate, value);
+		return;
+	}
 	if (!cell || admit(cell->box, true) != ACCESS_OK)
 		return;
 	old = box_peek(cell->box, cell->reg);

@@ -27,6 +27,10 @@ uint64_t take_number(struct statement *s, const char *key, uint64_t otherwise);
 unsigned int take_list(struct statement *s, const char *key, uint64_t *list, unsigned int max);
 int take_die(struct statement *s, int otherwise);
 
+/* gates.c */
+void say_gate(struct statement *s);
+void say_ungated(struct statement *s);
+
 /* faults.c: the statements that also work while the guest runs. */
 void say_fault(struct statement *s);
 void say_msr(struct statement *s);

@@ -20,6 +20,11 @@ uint64_t counter_mask(const struct box *box, int reg)
 	return UINT64_MAX >> (64 - (reg == LAB_REG_FIXED_CTR ? FIXED_WIDTH : box->type->width));
 }
 
+uint64_t free_running_config(const struct type *type, unsigned int counter)
+{
+	return type->by_code ? type->umask[counter] : type->umask[counter] << 8 | EVENT_FIXED;
+}
+
 static uint64_t field_of(uint64_t word, uint64_t field)
 {
 	return (word & field) / (field & -field);
@@ -108,7 +113,7 @@ static bool frozen(const struct box *box)
 {
 	uint64_t needed = box->type->freeze | box->type->freeze_enable;
 
-	return model.die[box->info.die].frozen ||
+	return model.die[box->info.die].frozen || !gates_are_open(box) ||
 	       (needed && (box->reg[LAB_REG_BOX] & needed) == needed);
 }
 
@@ -124,7 +129,7 @@ static void deliver(struct box *box, const struct lab_packet *packet, uint64_t a
 
 	if (type->free_running) {
 		for (unsigned int i = 0; i < type->counters; i++)
-			if (packet->config == (type->umask[i] << 8 | EVENT_FIXED))
+			if (packet->config == free_running_config(type, i))
 				count(box, LAB_REG_CTR + i, amount);
 		return;
 	}

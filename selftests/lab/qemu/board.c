@@ -26,7 +26,11 @@ struct lab_device {
 static struct window {
 	uint64_t base, size;
 	MemoryRegion region;
-} mmio_windows[] = { { 0xd0000000, 0x10000000 }, { 0x2000000000, 0x200000000 } };
+} mmio_windows[] = {
+	{ 0xd0000000, 0x10000000 }, { 0x2000000000, 0x200000000 },
+	/* MCHBAR as firmware usually sets it, and the I/O stacks of Diamond Rapids. */
+	{ 0xfed10000, 0x8000 }, { 0xfedc0000, 0x20000 }, { 0x1ffff6800000, 0x800000 },
+};
 
 struct lab_extension *lab_extensions;
 static const char *token_file;

@@ -5,7 +5,6 @@
 # shellcheck source=selftests/host/common.sh
 . "$(dirname "$0")/common.sh"
 
-perfmon=../shared/data/perfmon
 generate=(build/sysfs-events/generate --list sysfs-events/catalogue)
 events=$work/events
 "${generate[@]}" >"$events"
@@ -14,8 +13,8 @@ check_equal "a portable event has one unit on all platforms" \
 	"dram_read MiB,dram_write MiB,link_data_out MiB,llc_misses -,local_reads -,pcie_data_in MiB,pcie_data_out MiB,remote_reads -" \
 	"$(awk '$6 == "portable" { print $3, $8 }' "$events" | LC_ALL=C sort -u | paste -sd,)"
 
-if [ ! -d $perfmon ]; then
-	skip "portable events follow Intel's formulas" "no $perfmon"
+if [ ! "$PERFMON" ]; then
+	skip "portable events follow Intel's formulas" "PERFMON= is not set"
 	tap_done
 	exit
 fi
@@ -59,8 +58,9 @@ formula() {
 	grep -E '"Metric(Expr|Name)"' "$1" | grep -B1 "\"MetricName\": \"$2\"" | head -1 | cut -d'"' -f4
 }
 
-for file in "$perfmon"/*/metrics/perf/*.json; do
-	platform=${file#"$perfmon"/}
+compared=0
+for file in "$PERFMON"/*/metrics/perf/*.json; do
+	platform=${file#"$PERFMON"/}
 	platform=${platform%%/*}
 	platform=${platform,,}
 	while read -r portable metric; do
@@ -72,6 +72,7 @@ for file in "$perfmon"/*/metrics/perf/*.json; do
 			check_equal "bdx: $portable is absent, as it takes two opcodes" "" \
 				"$(grep -P "^bdx\t.*\t$portable\t" "$events")"
 		else
+			compared=$((compared + 1))
 			check "$platform: $portable follows $metric" follows "$platform" "$portable" "$text"
 		fi
 	done <<-'END'
@@ -87,7 +88,13 @@ for file in "$perfmon"/*/metrics/perf/*.json; do
 		pcie_data_out iio_bandwidth_read
 	END
 done
+check "Intel's files hold formulas to compare with" test "$compared" -gt 0
 
-check "Intel's repository as EVENTS changes no event" \
-	diff "$events" <("${generate[@]}" --events $perfmon 2>/dev/null)
+# The repository also has files for CPUs that have no catalogue.
+mkdir "$work/intel"
+for file in sysfs-events/catalogue/*/codename; do
+	find "$PERFMON"/*/events -iname "$(<"$file")_uncore*.json" -exec ln -sft "$work/intel" {} +
+done
+"${generate[@]}" --events "$work/intel" >"$work/with-intel" 2>"$work/errors" || cat "$work/errors"
+check "Intel's files as EVENTS change no event" diff "$events" "$work/with-intel"
 tap_done

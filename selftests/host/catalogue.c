@@ -8,15 +8,13 @@
 #include <ctype.h>
 #include <glob.h>
 #include <jansson.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "uncore_catalogue.h"
-
-#define SHARED		"../shared/data/"
 
 struct decoded {
 	const struct uncore_named_event *event;
@@ -204,7 +202,7 @@ static u64 intel_config(json_t *entry)
 
 static u32 intel_counters(json_t *entry, const struct decoded *event)
 {
-	const struct uncore_constraint *erratum;
+	const struct uncore_constraint *constraint;
 	u32 counters = 0;
 
 	if (!strcmp(text(entry, "Counter"), "FIXED"))
@@ -212,9 +210,9 @@ static u32 intel_counters(json_t *entry, const struct decoded *event)
 	for (const char *c = text(entry, "Counter"); *c; c++)
 		if (isdigit(*c))
 			counters |= BIT(*c - '0');
-	uncore_for_each(erratum, event->unit->constraints, mask)
-		if ((event->words[UNCORE_CONFIG] & erratum->mask) == erratum->config)
-			counters &= erratum->counters;
+	uncore_for_each(constraint, event->unit->constraints, mask)
+		if ((event->words[UNCORE_CONFIG] & constraint->mask) == constraint->config)
+			counters &= constraint->counters;
 	return counters;
 }
 
@@ -304,23 +302,35 @@ static bool is_perf_alias(const char *name)
 	       !strcmp(name, "unc_c_tor_occupancy.llc_data_read");
 }
 
-static void check_against_intel(void)
+/* Returns the path that a variable of the environment gives, or NULL. */
+static const char *reference(const char *variable)
 {
-	char path[256], codename[64] = "", title[128];
+	const char *path = getenv(variable);
+
+	return path && *path ? path : NULL;
+}
+
+static void check_against_intel(const char *perfmon)
+{
+	char path[PATH_MAX], codename[64] = "", title[128];
 	size_t count = 0;
 	glob_t files;
 	FILE *file;
 
+	if (!perfmon) {
+		result("events agree with Intel's", "PERFMON= is not set");
+		return;
+	}
 	snprintf(path, sizeof(path), "sysfs-events/catalogue/%s/codename", catalogue->name);
 	file = fopen(path, "r");
 	if (!file || fscanf(file, "%63s", codename) != 1)
 		fault(path, "cannot be read");
 	if (file)
 		fclose(file);
-	snprintf(path, sizeof(path), SHARED "perfmon/*/events/[%c%c]%s_uncore*.json", *codename,
+	snprintf(path, sizeof(path), "%s/*/events/[%c%c]%s_uncore*.json", perfmon, *codename,
 		 toupper(*codename), codename + 1);
 	if (glob(path, 0, NULL, &files)) {
-		result("events agree with Intel's", "no file for it in " SHARED "perfmon");
+		result("events agree with Intel's", "PERFMON= has no file for it");
 		return;
 	}
 	for (size_t i = 0; i < files.gl_pathc; i++)
@@ -337,25 +347,24 @@ static void check_against_intel(void)
 
 static void check_grand_ridge(const char *path)
 {
-	bool present = !access(path, R_OK);
-
-	if (present && compare_file(path) != 49)
+	if (path && compare_file(path) != 49)
 		fault(path, "does not hold 49 events");
-	result("the 49 IMC events that Linux first had agree", present ? NULL : "no " SHARED);
+	result("the 49 IMC events that Linux first had agree",
+	       path ? NULL : "GRR_IMC_EVENTS= is not set");
 }
 
 static void check_westmere(const char *path)
 {
-	FILE *file = fopen(path, "r");
+	FILE *file = path ? fopen(path, "r") : NULL;
 	char name[128];
 	int count = 0;
 
 	for (; file && fscanf(file, "%127s", name) == 1; count++)
 		if (!find(name) || !(find(name)->words[UNCORE_CONFIG] & 0xff00))
 			fault(name, "is missing, or has no umask");
-	if (file && count != 213)
+	if (path && count != 213)
 		fault(path, "does not hold 213 names");
-	result("PAPI's 213 names exist", file ? NULL : "no " SHARED);
+	result("PAPI's 213 names exist", path ? NULL : "WESTMERE_NAMES= is not set");
 	if (file)
 		fclose(file);
 }
@@ -387,11 +396,11 @@ int main(int argc, char **argv)
 		check_tables();
 		check_sum_names();
 		if (!strcmp(catalogue->name, "wsm"))
-			check_westmere(SHARED "westmere-uncore-names.txt");
+			check_westmere(reference("WESTMERE_NAMES"));
 		else
-			check_against_intel();
+			check_against_intel(reference("PERFMON"));
 		if (!strcmp(catalogue->name, "grr"))
-			check_grand_ridge(SHARED "grandridge-imc.json");
+			check_grand_ridge(reference("GRR_IMC_EVENTS"));
 		json_decref(by_name);
 		free(events);
 	}

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# A host test starts at the top of the checkout, with TAP, the lab's helpers and a scratch folder.
+# A host test starts at the top of the checkout, with TAP, the lab's helpers and $work.
 set -u
-cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
+# shellcheck source=selftests/lab/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lab/common.sh"
+cd "$TOP" || exit
 . selftests/tap.sh
-. selftests/lab/common.sh
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -5,15 +5,8 @@
 # values come from pasting the counts into each formula, and giving that to awk.
 # shellcheck source=selftests/host/common.sh
 . "$(dirname "$0")/common.sh"
-data=$TOP/../shared/data
 PATH=$TOP:$PATH
 cd "$work" || exit
-
-if [ ! -d "$data" ]; then
-	skip 'published formulas' 'there is no ../shared/data'
-	tap_done
-	exit
-fi
 
 # How many values in the CSV on standard input are those that expected.awk prints.
 agreeing() {
@@ -51,12 +44,12 @@ cases='([.[].events[]] | unique) as $events
 	(.[] | "awk BEGIN { printf \"total \(.name),%.17g\\n\", (\(.formula
 		| gsub("<(?<e>[^>]*)>"; .e | count | tostring))) }")'
 
-# sweep JQ-PROGRAM FILE-PATTERN
+# sweep JQ-PROGRAM DIRECTORY SUFFIX: a platform's file is DIRECTORY/CODENAME_SUFFIX.
 sweep() {
 	local platform file total=0
 
 	for platform in GRR SRF GNR SPR ICX SKX BDX HSX; do
-		file=$(compgen -G "$data/perfmon/$platform/metrics/$2")
+		file=$PERFMON/$platform/$2/$(<"$TOP/sysfs-events/catalogue/${platform,,}/codename")_$3
 		jq -r "[$1] | $cases" "$file" >cases.txt
 		{
 			echo 'BEGIN { duration_time = DURATIONTIMEINSECONDS = 3; CHAS_PER_SOCKET = 7
@@ -72,11 +65,22 @@ sweep() {
 	echo "$total"
 }
 
-check_equal "uncore metrics in Intel's schema" 220 "$(sweep "$intel" '*.json')"
-check_equal "uncore metrics in perf's schema" 180 "$(sweep "$perf" 'perf/*.json')"
+if [ "$PERFMON" ]; then
+	check_equal "uncore metrics in Intel's schema" 220 "$(sweep "$intel" metrics metrics.json)"
+	check_equal "uncore metrics in perf's schema" 180 \
+		"$(sweep "$perf" metrics/perf metrics_perf.json)"
+else
+	skip "Intel's metrics" 'PERFMON= is not set'
+fi
+
+if [ ! "$POWER8_FORMULAS" ]; then
+	skip 'the POWER8 tables' 'POWER8_FORMULAS= is not set'
+	tap_done
+	exit
+fi
 
 # Two chips for 4 s. Every clock runs at 1 GHz, and an event counts by the length of its name.
-grep -oh 'PM_[A-Z0-9_]*' "$data"/power8/*.csv | sort -u | awk '{
+grep -oh 'PM_[A-Z0-9_]*' "$POWER8_FORMULAS"/*.csv | sort -u | awk '{
 	for (chip = 0; chip < 2; chip++)
 		printf "%.0f,,hv_24x7/%s,chip=%d/,4000000000,100.00,,\n",
 			/PB_CYC|LINK_CYCLES|CYC_CNT/ ? 4e9 : length * 1e6 * (chip + 1), $0, chip
@@ -90,13 +94,13 @@ clocks=(-s PB_Freq=1e9 -s XBUS_Freq=1e9 -s ABUS_Freq=1e9 -s PHB_Freq=1e9)
 		sed -n "s|^\([0-9]*\),,hv_24x7/\(.*\),chip=$chip/.*|BEGIN { \2 = \1 }|p" chips.csv
 		sed -n "1d; 9,16d; s/%/%%/
 			s/^[0-9]*,\([^,]*\),.*,\([^,]*\),[yn],.*/BEGIN { printf \"chip$chip \1,%.17g\\\\n\", (\2) }/p" \
-			"$data/power8/formulae-layout1.csv"
+			"$POWER8_FORMULAS/formulae-layout1.csv"
 	done
 } >expected.awk
 
 # layout NUMBER GOOD-ROWS BAD-LINES CAUSE
 layout() {
-	local table=$data/power8/formulae-layout$1.csv
+	local table=$POWER8_FORMULAS/formulae-layout$1.csv
 
 	uncorectl eval --csv -f "$table" chips.csv >cancelled.csv 2>errors
 	check_equal "layout $1: asking for all rows fails" 1 $?

@@ -17,9 +17,28 @@ die() {
 	exit 2
 }
 
-# Roots are entered with chroot.
+# These variables name published files that tests compare with: see Documentation/lab.rst.
+# A check skips if its variable is empty, so a path that leads nowhere must be an error.
+REFERENCES=(PERFMON POWER8_FORMULAS GRR_IMC_EVENTS WESTMERE_NAMES)
+
+export_references() {
+	local name
+	for name in "${REFERENCES[@]}"; do
+		[[ ! ${!name-} || -e ${!name} ]] || die "$name=${!name} does not exist"
+		export "$name=${!name:+$(realpath "${!name}")}"
+	done
+	[[ ! $PERFMON || -e $PERFMON/mapfile.csv ]] ||
+		die "PERFMON=$PERFMON is not a clone of intel/perfmon: it has no mapfile.csv"
+}
+export_references
+
+# Roots are entered with chroot. sudo drops the environment, so the variables are passed on.
 become_root() {
-	[ "$(id -u)" = 0 ] || exec sudo env UNCORE_LAB_CACHE="$CACHE" "$@"
+	local name kept=("UNCORE_LAB_CACHE=$CACHE")
+	for name in "${REFERENCES[@]}"; do
+		kept+=("$name=${!name}")
+	done
+	[ "$(id -u)" = 0 ] || exec sudo env "${kept[@]}" "$@"
 }
 
 # step TITLE COMMAND...: show progress, and the command's output only if it fails.
@@ -56,7 +75,7 @@ once() {
 	exec {lock}>&-
 }
 
-# A key for once() that follows the contents of files and folders.
+# A key for once() that follows the contents of files and directories.
 digest() {
 	find "$@" -type f -print0 | sort -z | xargs -0 cat | sha256sum | cut -c1-16
 }

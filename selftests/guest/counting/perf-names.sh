@@ -14,7 +14,7 @@ if [ "$LAB_MACHINE" = wsm ]; then
 		sed 's/:event=/ uncore /; s/,umask=/ /; s/$/ 0 0 0 0 0/' >$published
 fi
 if [ ! -s $published ]; then
-	skip "perf counts events by name" "Intel's files are not in ../shared/data/perfmon"
+	skip "perf counts events by name" "PERFMON= gives no event file for $LAB_MACHINE"
 	tap_done
 	exit
 fi

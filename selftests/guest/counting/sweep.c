@@ -236,7 +236,7 @@ int main(int argc, char **argv)
 	if (argc == 1)
 		check_names();
 	if (access(PUBLISHED, R_OK))
-		ksft_test_result_skip("no ../shared/data/perfmon to take encodings from\n");
+		ksft_test_result_skip("PERFMON= gives no file to take encodings from\n");
 	for (int done = 0; done < count;)
 		done += sweep_type(events + done, count - done);
 	ksft_set_plan(ksft_test_num());

@@ -10,8 +10,13 @@ events=$work/events
 "${generate[@]}" >"$events"
 
 check_equal "a portable event has one unit on all platforms" \
-	"dram_read MiB,dram_write MiB,link_data_out MiB,llc_misses -,local_reads -,pcie_data_in MiB,pcie_data_out MiB,remote_reads -" \
-	"$(awk '$6 == "portable" { print $3, $8 }' "$events" | LC_ALL=C sort -u | paste -sd,)"
+	"$(printf '%s MiB\n' {cxl,dram,hbm,pmem}_{read,write} link_data_out pcie_data_{in,out} |
+		cat - <(printf '%s -\n' ddio_{read,write}{s,_misses} llc_misses {local,remote}_reads) |
+		sort | paste -sd,)" \
+	"$(awk '$6 == "portable" { print $3, $8 }' "$events" | sort -u | paste -sd,)"
+check_equal "each portable event has a description" \
+	"$(awk '$6 == "portable" { print $3 }' "$events" | sort -u | xargs)" \
+	"$(cut -sd'"' -f4 sysfs-events/descriptions.json | sort | xargs)"
 
 if [ ! "$PERFMON" ]; then
 	skip "portable events follow Intel's formulas" "PERFMON= is not set"
@@ -78,6 +83,8 @@ for file in "$PERFMON"/*/metrics/perf/*.json; do
 	done <<-'END'
 		dram_read memory_bandwidth_read
 		dram_write memory_bandwidth_write
+		pmem_read pmem_memory_bandwidth_read
+		pmem_write pmem_memory_bandwidth_write
 		link_data_out qpi_data_transmit_bw
 		link_data_out upi_data_transmit_bw
 		local_reads llc_miss_local_memory_bandwidth_read

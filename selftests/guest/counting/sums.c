@@ -240,12 +240,16 @@ TEST_F(names, of_sums_are_on_no_other_pmu)
 #define GRANITE		"gnr srf cwf"
 #define LINKED_MESH	SKYLAKE " icx " SAPPHIRE " " GRANITE
 #define LATER_MESH	"icx snr grr " SAPPHIRE " " GRANITE
+#define HASWELL		"hsx bdx bdxde"
+#define RING_READ	(0x19eull << 52)
+#define RING_WRITE	(0x1c8ull << 52 | 0x3e)
+#define SKYLAKE_OPCODE(opcode)	((uint64_t)(opcode) << 41 | 0x11ull << 32)
 #define IIO(umask, port, classes_at) \
 	(0x83 | (umask) << 8 | 1ull << (36 + (port)) | 7ull << (classes_at))
 
-/* Kinds of traffic, as Intel's events name them, and the portable event that each belongs to. */
+/* Kinds of traffic, as Intel's events name them, and the portable events that count each. */
 static const struct kind {
-	const char *name, *platforms, *type;
+	const char *names, *platforms, *type;
 	uint64_t config;
 	double bytes;
 	uint64_t attr0;
@@ -283,16 +287,34 @@ static const struct kind {
 	/* Nine slots carry a line. */
 	{ "link_data_out", LINKED_MESH, "upi", 0x0902, 64.0 / 9 },
 	{ "link_data_out", LINKED_MESH, "upi", 0x0c02, 64.0 / 9 },
-	{ "pcie_data_in", "hsx", "cbox", 0x0135, 64, 0x1c8ull << 52 | 0x3e },
+	{ "pcie_data_in ddio_writes ddio_write_misses", "hsx", "cbox", 0x0135, 64, RING_WRITE },
 	{ "pcie_data_in", SKYLAKE, "iio", IIO(0x1, 0, 44), 4 },
 	{ "pcie_data_in", SKYLAKE, "iio", IIO(0x1, 3, 44), 4 },
 	{ "pcie_data_in", LATER_MESH, "iio", IIO(0x1, 0, 48), 4 },
 	{ "pcie_data_in", LATER_MESH, "iio", IIO(0x1, 7, 48), 4 },
-	{ "pcie_data_out", "hsx bdx bdxde", "cbox", 0x0135, 64, 0x19eull << 52 },
+	/* On the ring, the model cannot send a hit that the miss bit would keep out. */
+	{ "pcie_data_out ddio_reads ddio_read_misses", HASWELL, "cbox", 0x0135, 64, RING_READ },
 	{ "pcie_data_out", SKYLAKE, "iio", IIO(0x4, 0, 44), 4 },
 	{ "pcie_data_out", SKYLAKE, "iio", IIO(0x4, 3, 44), 4 },
 	{ "pcie_data_out", LATER_MESH, "iio", IIO(0x4, 0, 48), 4 },
 	{ "pcie_data_out", LATER_MESH, "iio", IIO(0x4, 7, 48), 4 },
+	{ "hbm_read", SAPPHIRE, "hbm", 0xc105, 32 },
+	{ "hbm_read", SAPPHIRE, "hbm", 0xc405, 32 },
+	{ "hbm_write", SAPPHIRE, "hbm", 0xd005, 32 },
+	{ "cxl_read", GRANITE, "cxlcm", 0x1041, 64 },
+	{ "cxl_write", SAPPHIRE, "cxlcm", 0x1002, 32 },
+	{ "cxl_write", GRANITE, "cxldp", 0x2002, 64 },
+	{ "pmem_read", "clx icx " SAPPHIRE, "imc", 0xe3, 64 },
+	{ "pmem_write", "clx icx " SAPPHIRE, "imc", 0xe7, 64 },
+	{ "ddio_reads", SKYLAKE, "cha", 0x1435, 0, SKYLAKE_OPCODE(0x21e) },
+	{ "ddio_reads ddio_read_misses", SKYLAKE, "cha", 0x2435, 0, SKYLAKE_OPCODE(0x21e) },
+	{ "ddio_reads", LATER_MESH, "cha", 0xc8f3fd00000435 },
+	{ "ddio_reads ddio_read_misses", LATER_MESH, "cha", 0xc8f3fe00000435 },
+	{ "ddio_writes ddio_write_misses", "bdx bdxde", "cbox", 0x0135, 0, RING_WRITE },
+	{ "ddio_writes", SKYLAKE, "cha", 0x1435, 0, SKYLAKE_OPCODE(0x248) },
+	{ "ddio_writes ddio_write_misses", SKYLAKE, "cha", 0x2435, 0, SKYLAKE_OPCODE(0x248) },
+	{ "ddio_writes", LATER_MESH, "cha", 0xcc43fd00000435 },
+	{ "ddio_writes ddio_write_misses", LATER_MESH, "cha", 0xcc43fe00000435 },
 };
 
 /* Sends every kind that the machine has, and returns what @name should make of it. */
@@ -308,25 +330,30 @@ static double send_all_kinds(const char *name, const char **unit)
 		if (!among(here, kind->platforms) || lab_peek(kind->type, 0, LAB_REG_CTR, &ignored))
 			continue;
 		count = burst(kind->type, kind->config, kind->attr0, 0);
-		if (strcmp(kind->name, name))
+		if (!among(name, kind->names))
 			continue;
-		total += kind->bytes ? count * kind->bytes / (1 << 20) : count;
-		*unit = kind->bytes ? "MiB" : "";
+		*unit = kind->bytes && !strstr(name, "ddio") ? "MiB" : "";
+		total += **unit ? count * kind->bytes / (1 << 20) : count;
 	}
 	return total;
 }
 
 TEST_F(names, that_are_portable_have_one_meaning)
 {
+	static const char * const portable[] = {
+		"dram_read", "dram_write", "hbm_read", "hbm_write", "cxl_read", "cxl_write",
+		"pmem_read", "pmem_write", "llc_misses", "local_reads", "remote_reads",
+		"link_data_out", "pcie_data_in", "pcie_data_out", "ddio_reads", "ddio_read_misses",
+		"ddio_writes", "ddio_write_misses",
+	};
+
 	NEED_MODEL();
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		const char *name = kinds[i].name, *unit;
+	for (size_t i = 0; i < ARRAY_SIZE(portable); i++) {
+		const char *name = portable[i], *unit;
 		double expected, scale;
 		glob_t found;
 		int fd;
 
-		if (i && !strcmp(name, kinds[i - 1].name))
-			continue;
 		fd = event_open(0, NO_GROUP, "%s", name);
 		expected = send_all_kinds(name, &unit);
 		ASSERT_EQ(expected > 0, pmu_glob(&found, "*/events/%s", name))

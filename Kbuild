@@ -15,12 +15,13 @@ probes := $(patsubst $(src)/include/probes/%.c,generated/probes/%.h, \
 	$(wildcard $(src)/include/probes/*.c))
 targets += $(probes)
 
+# A probe must fail with an error, not a warning: "-w" keeps warning flags from changing the answer.
+# The release is part of the command, so that another kernel is probed anew.
 quiet_cmd_probe = PROBE   $*
-      cmd_probe = mkdir -p $(@D); \
+      cmd_probe = mkdir -p $(@D); { echo "/* Linux $(KERNELRELEASE) */"; \
 	if $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DMODULE \
-		-DKBUILD_MODNAME=\"probe\" -Werror=implicit-function-declaration \
-		-Werror=incompatible-pointer-types -fsyntax-only $< 2>/dev/null; \
-	then echo "$(pound)define HAVE_$*" | sed 's/HAVE_.*/\U&/'; fi >$@
+		-DKBUILD_MODNAME=\"probe\" -w -fsyntax-only $< 2>/dev/null; \
+	then echo "$(pound)define HAVE_$*" | sed 's/HAVE_.*/\U&/'; fi; } >$@
 
 $(obj)/generated/probes/%.h: $(src)/include/probes/%.c FORCE
 	$(call if_changed,probe)
@@ -29,6 +30,10 @@ $(addprefix $(obj)/,$(foreach module,$(obj-m),$($(module:.o=-y)))): $(addprefix 
 
 ccflags-y += -I$(src)/include -I$(src)/driver $(addprefix -include $(obj)/,$(probes))
 ccflags-y += -include $(src)/include/uncore_compat.h
+
+# The hot path's inline functions are also called from other files. The kernel's "inline" gives
+# each of them one external definition, which may use static names.
+ccflags-$(CONFIG_CC_IS_CLANG) += -Wno-static-in-inline
 
 version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"$$/\1/p' $(src)/dkms.conf)
 ccflags-y += -DUNCORE_VERSION='"$(version)"'

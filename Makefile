@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# make [KDIR=kernel build folder] [EVENTS=folder of further event files]
+# make [KDIR=kernel build directory] [EVENTS=directory of further event files]
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr
@@ -15,16 +15,11 @@ HOST_PACKAGES = gio-2.0 jansson
 HOST_INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES) 2>/dev/null))
 HOST_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(HOST_PACKAGES) 2>/dev/null)
 
-.PHONY: modules host-programs test test-all lint clean
+.PHONY: host-programs test test-all lint clean
 
-# Type information for BPF would need pahole, and nothing here is meant for BPF.
 modules: generated/uncore_catalogues.c generated/ibs_catalogues.c
-	@[ -e $(KDIR)/Makefile ] || { echo "No kernel headers in $(KDIR):" \
-		"install linux-headers-$$(uname -r), or give KDIR=." >&2; exit 1; }
-	$(MAKE) -C $(KDIR) M=$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= \
-		PAHOLE_VERSION=0 CONFIG_PAHOLE_VERSION=0 modules
 
-include $(wildcard */rules.mk)
+include modules.mk $(wildcard */rules.mk)
 
 test:
 	@selftests/run quick

@@ -2,7 +2,8 @@
 /*
  * The modules are written to the newest kernel's interfaces. This header comes
  * before every file and supplies those that an older kernel lacks, as found by
- * the programs in probes/.
+ * the programs in probes/. Those name a function and never call it, since a call
+ * of an unknown function draws only a warning.
  */
 #ifndef UNCORE_COMPAT_H
 #define UNCORE_COMPAT_H

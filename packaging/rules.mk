@@ -13,7 +13,7 @@ DOCUMENTS = $(PREFIX)/share/doc/uncore-pmu
 
 # The tables go in ready-made, private events and all, so that dkms needs no generator.
 TABLES = generated/uncore_catalogues.c generated/ibs_catalogues.c
-DKMS_FILES = dkms.conf Kbuild $(TABLES) $(shell find driver include -name '*.[ch]' \
+DKMS_FILES = dkms.conf modules.mk Kbuild $(TABLES) $(shell find driver include -name '*.[ch]' \
 	! -name '*.mod.c' -o -name '*.mk')
 
 PARTS = driver documents selftests uncorectl

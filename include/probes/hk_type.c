@@ -2,8 +2,4 @@
 /* Linux 5.18 turned the housekeeping flags into types. */
 #include <linux/sched/isolation.h>
 
-void probe(void);
-void probe(void)
-{
-	housekeeping_cpu(0, HK_TYPE_DOMAIN);
-}
+enum { PROBE = HK_TYPE_DOMAIN };

@@ -2,8 +2,6 @@
 /* Linux 6.13 replaced hrtimer_init(). */
 #include <linux/hrtimer.h>
 
-void probe(void);
-void probe(void)
-{
-	hrtimer_setup(NULL, NULL, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-}
+#ifndef hrtimer_setup
+extern typeof(hrtimer_setup) probe;
+#endif

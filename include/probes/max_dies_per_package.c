@@ -2,8 +2,6 @@
 /* Linux 6.9 renamed topology_max_die_per_package(). */
 #include <linux/topology.h>
 
-void probe(void);
-void probe(void)
-{
-	topology_max_dies_per_package();
-}
+#ifndef topology_max_dies_per_package
+extern typeof(topology_max_dies_per_package) probe;
+#endif

@@ -2,8 +2,6 @@
 /* Linux 6.9 replaced x86_max_cores. */
 #include <linux/topology.h>
 
-void probe(void);
-void probe(void)
-{
-	topology_num_cores_per_package();
-}
+#ifndef topology_num_cores_per_package
+extern typeof(topology_num_cores_per_package) probe;
+#endif

@@ -3,10 +3,6 @@
 #include <linux/kernel.h>
 #include <asm/msr.h>
 
-void probe(void);
-void probe(void)
-{
-	u64 value;
-
-	rdmsrq_safe(0, &value);
-}
+#ifndef rdmsrq_safe
+extern typeof(rdmsrq_safe) probe;
+#endif

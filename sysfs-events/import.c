@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Writes a platform's events.json: the facts of perf's event files or, for
- * Westmere, of libpfm4, with our corrections.
+ * Nehalem and Westmere, of libpfm4, with our corrections.
  */
 #include <perfmon/pfmlib.h>
 
@@ -9,7 +9,7 @@
 
 static const enum key facts[] = {
 	KEY_EVENT_NAME, KEY_UNIT, KEY_EVENT_CODE, KEY_EXT_SEL, KEY_UMASK, KEY_PORT_MASK,
-	KEY_FC_MASK, KEY_FILTER, KEY_COUNTER, KEY_SCALE_UNIT,
+	KEY_FC_MASK, KEY_COUNTER_MASK, KEY_FILTER, KEY_COUNTER, KEY_SCALE_UNIT,
 };
 
 static int add_file(const char *path, void *entries)
@@ -25,8 +25,8 @@ static int add_file(const char *path, void *entries)
 	return 0;
 }
 
-static void add_westmere_event(GArray *entries, const pfm_event_info_t *event,
-			       const char *suffix, u64 umask)
+static void add_libpfm_event(GArray *entries, const pfm_event_info_t *event, const char *suffix,
+			     u64 umask)
 {
 	struct entry entry = { };
 
@@ -41,13 +41,13 @@ static void add_westmere_event(GArray *entries, const pfm_event_info_t *event,
 	g_array_append_val(entries, entry);
 }
 
-static void add_westmere(GArray *entries)
+static void add_libpfm(GArray *entries, const char *name, pfm_pmu_t number)
 {
 	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 
-	setenv("LIBPFM_FORCE_PMU", "wsm_unc", 1);
-	if (pfm_initialize() || pfm_get_pmu_info(PFM_PMU_INTEL_WSM_UNC, &pmu))
-		errx(1, "libpfm4 does not know Westmere's uncore");
+	setenv("LIBPFM_FORCE_PMU", name, 1);
+	if (pfm_initialize() || pfm_get_pmu_info(number, &pmu))
+		errx(1, "libpfm4 does not know %s", name);
 
 	for (int i = pmu.first_event; i != -1; i = pfm_get_event_next(i)) {
 		pfm_event_info_t event = { .size = sizeof(event) };
@@ -61,10 +61,10 @@ static void add_westmere(GArray *entries)
 			if (pfm_get_event_attr_info(i, j, PFM_OS_NONE, &attr))
 				errx(1, "libpfm4 cannot describe %s", event.name);
 			if (attr.type == PFM_ATTR_UMASK)
-				add_westmere_event(entries, &event, attr.name, attr.code);
+				add_libpfm_event(entries, &event, attr.name, attr.code);
 		}
 		if (entries->len == before)
-			add_westmere_event(entries, &event, "", 0);
+			add_libpfm_event(entries, &event, "", 0);
 	}
 }
 
@@ -104,8 +104,10 @@ int main(int argc, char **argv)
 		errx(1, "catalogue/%s/codename must name the platform's directory in perf",
 		     argv[2]);
 
-	if (!strcmp(codename, "westmere"))
-		add_westmere(entries);
+	if (!strcmp(codename, "nehalem"))
+		add_libpfm(entries, "nhm_unc", PFM_PMU_INTEL_NHM_UNC);
+	else if (in_list("westmere,clarkdale", codename))
+		add_libpfm(entries, "wsm_unc", PFM_PMU_INTEL_WSM_UNC);
 	else if (event_files_each(g_build_filename(argv[3], codename, NULL), add_file, entries))
 		return 1;
 	if (!entries->len)

@@ -55,7 +55,7 @@ same_aliases() {
 while read -r -a row; do
 	check "aliases of ${row[1]} are the in-tree driver's on ${row[*]:2}" same_aliases "${row[@]}"
 done <<'END'
-nhm_uncore_events uncore wsm
+nhm_uncore_events uncore nhm wsm
 snbep_uncore_imc_events imc snbep ivt
 snbep_uncore_qpi_events qpi snbep
 hswep_uncore_imc_events imc hsx bdx bdxde skx clx

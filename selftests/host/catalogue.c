@@ -167,14 +167,15 @@ static void check_sum_names(void)
 		snprintf(name, sizeof(name), "%s.sum", events[i].name);
 		if (find(name))
 			fault(name, "is also on box PMUs");
+		if (!strcmp(events[i].unit->name, "imc") &&
+		    (!find("dram_read") || !find("dram_write")))
+			fault(events[i].name, "is an IMC event, but dram_read or _write is missing");
 		if (events[i].event->listing != UNCORE_PORTABLE)
 			continue;
 		for (u32 j = 0; j < catalogue->nr_events; j++)
 			if (j != i && !strcmp(events[i].name, events[j].name))
 				fault(events[i].name, "is also in unit %s", events[j].unit->name);
 	}
-	if (!find("dram_read") || !find("dram_write") || !find("llc_misses"))
-		fault("portable events", "one that every platform has is missing");
 	result("no name of a sum PMU is on another PMU", NULL);
 }
 

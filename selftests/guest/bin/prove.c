@@ -151,6 +151,15 @@ static bool prove_trial(const char *trial)
 	return good;
 }
 
+/* A smaller part of a family lacks some of its types. */
+static bool is_trial(char **option)
+{
+	for (int n = 0; !strcmp(option[0], "-t") && n < nr_boxes; n++)
+		if (!strncmp(option[1], boxes[n].type, strcspn(option[1], ",")))
+			return true;
+	return false;
+}
+
 static bool first_of_type(int number)
 {
 	for (int i = 0; i < number; i++)
@@ -215,14 +224,14 @@ int main(int argc, char **argv)
 	for (int n = 0; n < nr_boxes; n++)
 		nr_tests += first_of_type(n);
 	for (int i = 1; i < argc - 1; i += 2)
-		nr_tests += !strcmp(argv[i], "-t");
+		nr_tests += is_trial(argv + i);
 	ksft_set_plan(nr_tests + 2);
 
 	for (int n = 0; n < nr_boxes; n++)
 		if (first_of_type(n))
 			report(argv, boxes[n].type, !prove_type(&boxes[n]));
 	for (int i = 1; i < argc - 1; i += 2)
-		if (!strcmp(argv[i], "-t"))
+		if (is_trial(argv + i))
 			report(argv, argv[i + 1], prove_trial(argv[i + 1]));
 	report(argv, "no-other-pmu", all_pmus_modelled());
 	lab_tally(&tally);

@@ -39,6 +39,8 @@ struct uncore_type {
 	struct uncore_rules rules;
 	struct xarray ids;		/* of the boxes that some die has */
 	unsigned int nr_ids;
+	int first_id;			/* of any box that was looked for, or -1 */
+	bool several_ids;
 	unsigned int most_listed;	/* by the tables of one die */
 	bool uses_msrs, uses_pci;	/* for any of its boxes */
 	bool has_sum;			/* a sum PMU is registered */
@@ -82,17 +84,19 @@ struct uncore_counter {
 	struct uncore_request request;
 };
 
-/* The control that freezes all boxes of one discovery table. */
+/* A control that can freeze many boxes of a die at once. */
 struct uncore_global {
 	struct uncore_io io;
+	u64 run;			/* what lets them count */
+	u64 watched;			/* the bits that show otherwise; 0 if none reads back */
 	bool released;
 	u64 checked_at;
 };
 
 enum uncore_box_state {
 	UNCORE_BOX_WORKS,
-	UNCORE_BOX_ABSENT,		/* hidden by firmware, or not fitted */
-	UNCORE_BOX_BROKEN,
+	UNCORE_BOX_ABSENT,		/* not in use, so totals go on without it */
+	UNCORE_BOX_BROKEN,		/* totals stop */
 };
 
 struct uncore_box {
@@ -101,7 +105,7 @@ struct uncore_box {
 	int id;
 	struct uncore_box *peer;	/* in a ring of the die's boxes of this type */
 	enum uncore_box_state state;
-	const char *flaw;		/* why it does not work */
+	enum uncore_cause cause;	/* why it does not work */
 	char map[20];			/* its PMU's dieN file */
 
 	struct uncore_io io;
@@ -111,7 +115,9 @@ struct uncore_box {
 	u32 slot_mask;
 	u64 value_mask;
 	u64 origin;
-	u64 control_mask;		/* the bits of a control that read back */
+	/* The bits that read back at load. Verification looks at no others. */
+	u64 control_mask, fixed_mask, box_control_mask;
+	u64 filter_masks[UNCORE_FILTER_REGISTERS];
 	s64 wrap_ns;			/* the least time in which a counter can go round */
 	u8 rate_shift;			/* log2 of the most that it can count in a nanosecond */
 	const struct uncore_controls *controls;
@@ -143,7 +149,7 @@ struct uncore_die {
 	unsigned int id;		/* the kernel's logical die id */
 	int cpu;			/* that serves it, or -1 */
 	bool probed;
-	const char *flaw;		/* why none of its boxes can be used */
+	enum uncore_cause cause;	/* why none of its boxes can be used */
 	struct xarray boxes;		/* by uncore_box_key() */
 	struct list_head events;	/* see uncore_events_mutex */
 
@@ -152,8 +158,11 @@ struct uncore_die {
 	struct list_head polled;	/* the counting boxes, soonest due first */
 
 	struct uncore_global globals[UNCORE_MAX_TABLES];
+	unsigned int nr_globals;
 	unsigned int nr_tables;
-	const char *table_flaw;		/* why boxes may be missing from the list */
+	enum uncore_cause table_cause;	/* why boxes may be missing from the list */
+	enum uncore_cause table_oddity;	/* the same, if another sign shows that some are */
+	bool unlisted_left_out;		/* the user accepts that some may be */
 	u32 short_types;		/* by index: it lists fewer of them than it must have */
 };
 

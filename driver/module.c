@@ -7,7 +7,6 @@
 #include "perf/perf.h"
 
 #define IN_TREE		"intel_uncore"
-#define SEE_STATUS	"see /sys/module/" KBUILD_MODNAME "/status/missing"
 
 static bool generic;
 module_param(generic, bool, 0444);
@@ -92,40 +91,6 @@ static int __init claim_boxes(void)
 	return error;
 }
 
-/* A free-running box proves nothing, since it cannot be told from registers that read zero. */
-static int __init announce(void)
-{
-	unsigned int working = 0, broken = 0;
-	const char *first_flaw = NULL;
-	struct uncore_die *die;
-	struct uncore_box *box;
-	bool proven = false;
-	unsigned long key;
-
-	uncore_for_each_die(die) {
-		first_flaw = first_flaw ?: die->table_flaw;
-		xa_for_each(&die->boxes, key, box) {
-			first_flaw = first_flaw ?: box->flaw;
-			broken += !!uncore_box_flaw(die, box->type, box->id);
-			working += box->state == UNCORE_BOX_WORKS;
-			proven |= box->state == UNCORE_BOX_WORKS && !uncore_is_free_running(box);
-		}
-	}
-
-	if (!proven) {
-		pr_info("not loading: no box answers, as in a guest (the first: %s)\n",
-			first_flaw ?: "none is listed");
-		return -ENODEV;
-	}
-	pr_info("%s: %u boxes work\n", uncore_machine.platform.title, working);
-	if (broken)
-		pr_warn("%u boxes do not; " SEE_STATUS "\n", broken);
-	uncore_for_each_die(die)
-		if (die->probed && (uncore_die_flaw(die, true) || die->short_types))
-			pr_warn("die %u may have boxes that it does not list; " SEE_STATUS "\n", die->id);
-	return 0;
-}
-
 static int __init uncore_init(void)
 {
 	const struct uncore_catalogue *catalogue = identify();
@@ -148,7 +113,7 @@ static int __init uncore_init(void)
 	uncore_machine.surveyed = true;
 	cpus_read_unlock();
 
-	error = announce() ?: uncore_notifiers_register();
+	error = uncore_announce() ?: uncore_notifiers_register();
 	if (error)
 		goto free_dies;
 	error = uncore_status_create();

@@ -88,19 +88,19 @@ bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_ta
 	return !is_vacant(words);
 }
 
-static const char *check_address(struct uncore_table_entry *entry)
+static enum uncore_cause check_address(struct uncore_table_entry *entry)
 {
 	u64 address = entry->address;
 
 	switch (entry->space) {
 	case UNCORE_SPACE_MSR:
 		if (!lies_within(address, entry->extent, FIRST_MSR, END_OF_MSRS))
-			return "its table entry points outside the uncore MSRs";
-		return NULL;
+			return UNCORE_CAUSE_ENTRY_MSR;
+		return UNCORE_NO_CAUSE;
 	case UNCORE_SPACE_MEMORY:
 		if (!lies_within(address, entry->extent, FIRST_MEMORY, SYSTEM_MEMORY) &&
 		    !lies_within(address, entry->extent, HIGH_MEMORY, END_OF_MEMORY))
-			return "its table entry points outside device memory";
+			return UNCORE_CAUSE_ENTRY_MEMORY;
 		break;
 	case UNCORE_SPACE_PCI:
 		entry->address = field(address, ADDRESS_OFFSET);
@@ -109,18 +109,18 @@ static const char *check_address(struct uncore_table_entry *entry)
 		entry->segment = field(address, ADDRESS_SEGMENT);
 		if (address >> 32 ||
 		    !lies_within(entry->address, entry->extent, END_OF_HEADER, END_OF_CONFIG))
-			return "its table entry points outside a function's own registers";
+			return UNCORE_CAUSE_ENTRY_OFFSET;
 		break;
 	default:
-		return "its table entry has an unknown access type";
+		return UNCORE_CAUSE_ENTRY_ACCESS;
 	}
 	if ((address | entry->control | entry->value) % sizeof(u32))
-		return "its table entry has a misaligned register";
-	return NULL;
+		return UNCORE_CAUSE_ENTRY_ALIGNMENT;
+	return UNCORE_NO_CAUSE;
 }
 
-static const char *check_layout(const struct uncore_type_desc *desc,
-				struct uncore_table_entry *entry)
+static enum uncore_cause check_layout(const struct uncore_type_desc *desc,
+				      struct uncore_table_entry *entry)
 {
 	unsigned int controls_end = entry->control + entry->counters * entry->control_step;
 	unsigned int values_end = entry->value + entry->counters * entry->value_step;
@@ -133,15 +133,15 @@ static const char *check_layout(const struct uncore_type_desc *desc,
 	unsigned int i;
 
 	if (!entry->counters || entry->counters > UNCORE_MAX_GENERAL)
-		return "its table entry has an absurd number of counters";
+		return UNCORE_CAUSE_ENTRY_COUNTERS;
 	if (entry->width < UNCORE_MIN_WIDTH || entry->width > 64)
-		return "its table entry has an absurd counter width";
+		return UNCORE_CAUSE_ENTRY_WIDTH;
 	if (!entry->control || !entry->value ||
 	    (entry->control < values_end && entry->value < controls_end))
-		return "its table entry has registers that overlap";
+		return UNCORE_CAUSE_ENTRY_OVERLAP;
 	if ((desc->fixed_value && entry->space != UNCORE_SPACE_MEMORY) ||
 	    (desc->filter_registers[0].bits && entry->space != UNCORE_SPACE_MSR))
-		return "its table entry has the wrong access type";
+		return UNCORE_CAUSE_ENTRY_ACCESS;
 
 	for (i = 0; i < ARRAY_SIZE(ends); i++)
 		if (ends[i] > entry->extent)
@@ -164,5 +164,5 @@ void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncor
 	if (entry->space == UNCORE_SPACE_MEMORY && !(desc->flags & UNCORE_WIDE_CONTROLS))
 		entry->control_step = 4;
 
-	entry->flaw = check_layout(desc, entry);
+	entry->cause = check_layout(desc, entry);
 }

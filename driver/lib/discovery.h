@@ -2,6 +2,7 @@
 #ifndef UNCORE_DISCOVERY_H
 #define UNCORE_DISCOVERY_H
 
+#include "causes.h"
 #include "uncore_platform.h"
 
 /* The spaces are numbered as the table's access types are. */
@@ -24,7 +25,7 @@ struct uncore_table_header {
 struct uncore_table_entry {
 	u16 type;
 	u16 id;
-	const char *flaw;		/* if set, nothing below may be used */
+	enum uncore_cause cause;	/* if set, nothing below may be used */
 	enum uncore_space space;
 	u64 address;			/* of the box control; in PCI, its offset */
 	u8 segment, bus, devfn;

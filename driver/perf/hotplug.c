@@ -78,7 +78,7 @@ static int uncore_cpu_online(unsigned int cpu)
 
 	error = uncore_probe_die(die);
 	if (error)
-		die->flaw = "there was no memory for its boxes";
+		die->cause = UNCORE_CAUSE_NO_MEMORY;
 	/* Pairs with the acquire in uncore_event_init(). */
 	smp_store_release(&die->probed, true);
 	uncore_pmus_update();

@@ -29,9 +29,8 @@ static void forget_function(struct uncore_box *box, struct pci_dev *pci)
 	box->io.removed = true;
 	box->filter_io.removed = true;
 	if (box->state == UNCORE_BOX_WORKS) {
-		box->flaw = "its PCI function was removed";
-		box->state = UNCORE_BOX_BROKEN;
-		uncore_box_fail(box, box->flaw);
+		uncore_box_mark_broken(box, UNCORE_CAUSE_REMOVED);
+		uncore_box_fail(box, uncore_cause_text(box->cause));
 	}
 	uncore_unlock(box->die, flags);
 }

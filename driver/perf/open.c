@@ -54,14 +54,15 @@ static int count_boxes(struct perf_event *perf, struct uncore_die *die, int id)
 {
 	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
 	struct uncore_type *type = pmu->type;
-	int flawed = id;
-	const char *flaw = uncore_flaw(die, type, &flawed);
+	int culprit = id;
+	enum uncore_cause cause = uncore_cause_of(die, type, &culprit);
 	unsigned int nr;
 
-	if (flaw && flawed == UNCORE_ALL_BOXES)
-		return uncore_refuse(perf, -EIO, "die %u: %s", die->id, flaw);
-	if (flaw)
-		return uncore_refuse(perf, -EIO, "die %u, box %d: %s", die->id, flawed, flaw);
+	if (cause && culprit == UNCORE_ALL_BOXES)
+		return uncore_refuse(perf, -EIO, "die %u: %s", die->id, uncore_cause_text(cause));
+	if (cause)
+		return uncore_refuse(perf, -EIO, "die %u, box %d: %s", die->id, culprit,
+				     uncore_cause_text(cause));
 
 	nr = uncore_list_boxes(die, type, id, NULL);
 	if (nr)

@@ -54,6 +54,8 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 	box->wrap_ns = box->value_mask >> box->rate_shift;
 	box->control_mask = box->type->rules.format_bits[UNCORE_CONFIG];
 	box->wide_controls = upper_32_bits(box->control_mask) && control_step != sizeof(u32);
+	for (i = 0; i < UNCORE_FILTER_REGISTERS; i++)
+		box->filter_masks[i] = desc->filter_registers[i].bits;
 
 	/* While events rotate, the outgoing hold their counters beside the incoming. */
 	box->nr_counters = 2 * hweight32(box->slot_mask);
@@ -93,19 +95,25 @@ bool uncore_box_map(struct uncore_box *box, u64 address, size_t size)
 }
 
 /* Good boxes have been seen to read all ones now and then, and the verdict is for good. */
-const char *uncore_box_examine(struct uncore_box *box)
+enum uncore_cause uncore_box_examine(struct uncore_box *box)
 {
-	const char *flaw;
+	enum uncore_cause cause;
 	int tries;
 
 	for (tries = 0; tries < TEST_TRIES; tries++) {
-		flaw = uncore_box_test(box);
-		if (!flaw) {
+		cause = uncore_box_test(box);
+		if (!cause) {
 			box->bad_reads += tries;
 			break;
 		}
 	}
-	return flaw;
+	return cause;
+}
+
+void uncore_box_mark_broken(struct uncore_box *box, enum uncore_cause cause)
+{
+	box->state = UNCORE_BOX_BROKEN;
+	box->cause = box->cause ?: cause;
 }
 
 static struct uncore_box *first_box(struct uncore_die *die, const struct uncore_type *type)
@@ -119,14 +127,14 @@ static struct uncore_box *first_box(struct uncore_die *die, const struct uncore_
 	for (box = (first); box; box = box->peer == (first) ? NULL : box->peer)
 
 /* Takes the box over, whatever it returns. */
-int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const char *flaw)
+int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, enum uncore_cause cause)
 {
 	struct uncore_type *type = box->type;
 	struct uncore_box *first = first_box(box->die, type);
 	int error = 0;
 
 	box->state = state;
-	box->flaw = flaw;
+	box->cause = cause;
 	box->peer = first ? first->peer : box;
 	if (state == UNCORE_BOX_WORKS) {
 		type->uses_msrs |= box->io.space == UNCORE_SPACE_MSR || box->global;
@@ -167,68 +175,68 @@ unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type,
 }
 
 /* Why the die may have boxes that nobody knows of. */
-const char *uncore_die_flaw(const struct uncore_die *die, bool with_tables)
+enum uncore_cause uncore_die_cause(const struct uncore_die *die, bool with_tables)
 {
-	if (die->flaw || !with_tables)
-		return die->flaw;
-	if (!die->table_flaw && die->nr_tables < uncore_machine.most_tables)
-		return "a discovery table that other dies have is missing";
-	return die->table_flaw;
+	if (die->cause || !with_tables)
+		return die->cause;
+	if (!die->table_cause && die->nr_tables < uncore_machine.most_tables)
+		return UNCORE_CAUSE_TABLE_MISSING;
+	return die->table_cause;
 }
 
 /* Why the die may have boxes of @type that nobody knows of. */
-static const char *list_flaw(struct uncore_die *die, struct uncore_type *type)
+static enum uncore_cause list_cause(struct uncore_die *die, struct uncore_type *type)
 {
-	const char *flaw = uncore_die_flaw(die, type->desc.finder == UNCORE_IN_TABLE ||
+	enum uncore_cause cause = uncore_die_cause(die, type->desc.finder == UNCORE_IN_TABLE ||
 						type->desc.box_count.kind == UNCORE_PER_TABLE_BOX);
 
-	return flaw ?: uncore_lists_too_few(die, type) ? UNCORE_TOO_FEW : NULL;
+	return cause ?: uncore_lists_too_few(die, type) ? UNCORE_CAUSE_TABLE_TOO_FEW : UNCORE_NO_CAUSE;
 }
 
 /* The dies of a machine are one part, so a box that only some show is hidden on the others. */
-static const char *flaw_of(struct uncore_box *box)
+static enum uncore_cause cause_of(struct uncore_box *box)
 {
 	if (box->state == UNCORE_BOX_ABSENT && !xa_load(&box->type->ids, box->id))
-		return NULL;
-	return box->flaw;
+		return UNCORE_NO_CAUSE;
+	return box->cause;
 }
 
 /* NULL if the box works, or if there is no sign that the die has it. */
-const char *uncore_box_flaw(struct uncore_die *die, struct uncore_type *type, u16 id)
+enum uncore_cause uncore_box_cause(struct uncore_die *die, struct uncore_type *type, u16 id)
 {
 	struct uncore_box *box = uncore_box_find(die, type, id);
 
-	return box ? flaw_of(box) : list_flaw(die, type);
+	return box ? cause_of(box) : list_cause(die, type);
 }
 
-static const char *sum_flaw(struct uncore_die *die, struct uncore_type *type, int *id)
+static enum uncore_cause sum_cause(struct uncore_die *die, struct uncore_type *type, int *id)
 {
 	struct uncore_box *box, *first = first_box(die, type);
-	const char *flaw = list_flaw(die, type);
+	enum uncore_cause cause = list_cause(die, type);
 
-	if (flaw)
-		return flaw;
+	if (cause)
+		return cause;
 	for_each_peer(box, first) {
-		if (box->flaw && flaw_of(box)) {
+		if (box->cause && cause_of(box)) {
 			*id = box->id;
-			return box->flaw;
+			return box->cause;
 		}
 	}
-	return NULL;
+	return UNCORE_NO_CAUSE;
 }
 
 /* Why the boxes that @id stands for cannot be counted, or NULL. Narrows @id to the cause. */
-const char *uncore_flaw(struct uncore_die *die, struct uncore_type *type, int *id)
+enum uncore_cause uncore_cause_of(struct uncore_die *die, struct uncore_type *type, int *id)
 {
-	return *id == UNCORE_ALL_BOXES ? sum_flaw(die, type, id) : uncore_box_flaw(die, type, *id);
+	return *id == UNCORE_ALL_BOXES ? sum_cause(die, type, id) : uncore_box_cause(die, type, *id);
 }
 
-/* A die with a flaw stays in the cpumask, so that perf fails and does not leave it out. */
+/* A die with a cause stays in the cpumask, so that perf fails and does not leave it out. */
 bool uncore_die_covers(struct uncore_die *die, struct uncore_type *type, int id)
 {
 	/* Pairs with the release in uncore_cpu_online(). */
 	return !smp_load_acquire(&die->probed) || uncore_list_boxes(die, type, id, NULL) ||
-	       uncore_flaw(die, type, &id);
+	       uncore_cause_of(die, type, &id);
 }
 
 /* The in-tree driver leaves the number off where a platform, or its table, has one box. */

@@ -10,8 +10,6 @@
 #define MC_WINDOW_SHIFT	12
 #define MC_BOX_SIZE	0x4000
 
-#define NO_FUNCTION	"its PCI function is absent: hidden by the BIOS, or not fitted"
-
 static unsigned int series_length(const struct uncore_series *series)
 {
 	unsigned int i, length = 0;
@@ -75,7 +73,7 @@ static int lay_out_described(struct uncore_box *box)
 }
 
 /* Each locate_*() returns the box's state so far, and says why unless that is "works". */
-static enum uncore_box_state locate_in_msrs(struct uncore_box *box, const char **flaw)
+static enum uncore_box_state locate_in_msrs(struct uncore_box *box, enum uncore_cause *cause)
 {
 	box->io.space = UNCORE_SPACE_MSR;
 	box->io.base = series_at(&box->type->desc.boxes, box->id);
@@ -83,7 +81,7 @@ static enum uncore_box_state locate_in_msrs(struct uncore_box *box, const char *
 	return UNCORE_BOX_WORKS;
 }
 
-static enum uncore_box_state locate_in_pci(struct uncore_box *box, const char **flaw)
+static enum uncore_box_state locate_in_pci(struct uncore_box *box, enum uncore_cause *cause)
 {
 	const struct uncore_function *function = &box->type->desc.functions[box->id];
 
@@ -97,10 +95,10 @@ static enum uncore_box_state locate_in_pci(struct uncore_box *box, const char **
 		return UNCORE_BOX_WORKS;
 
 	if (!box->filter_io.pci) {
-		*flaw = NO_FUNCTION;
+		*cause = UNCORE_CAUSE_HIDDEN;
 		return UNCORE_BOX_ABSENT;
 	}
-	*flaw = "its PCI function is hidden by the BIOS, though its filters show";
+	*cause = UNCORE_CAUSE_HIDDEN;
 	return UNCORE_BOX_BROKEN;
 }
 
@@ -119,7 +117,7 @@ static u32 read_window(struct pci_dev *pci, unsigned int controller)
 	return window;
 }
 
-static enum uncore_box_state locate_in_window(struct uncore_box *box, const char **flaw)
+static enum uncore_box_state locate_in_window(struct uncore_box *box, enum uncore_cause *cause)
 {
 	const struct uncore_type_desc *desc = &box->type->desc;
 	unsigned int channels = boxes_in_series(desc);
@@ -133,7 +131,7 @@ static enum uncore_box_state locate_in_window(struct uncore_box *box, const char
 		pci_dev_put(pci);
 	}
 	if (!base || base == U32_MAX || window == U32_MAX) {
-		*flaw = pci ? "its memory controller has no register window" : NO_FUNCTION;
+		*cause = pci ? UNCORE_CAUSE_NO_WINDOW : UNCORE_CAUSE_HIDDEN;
 		return UNCORE_BOX_ABSENT;
 	}
 
@@ -141,64 +139,64 @@ static enum uncore_box_state locate_in_window(struct uncore_box *box, const char
 				 (window & MC_WINDOW_MASK) << MC_WINDOW_SHIFT) +
 			   series_at(&desc->boxes, box->id % channels), MC_BOX_SIZE))
 		return UNCORE_BOX_WORKS;
-	*flaw = UNCORE_UNMAPPABLE;
+	*cause = UNCORE_CAUSE_UNMAPPABLE;
 	return UNCORE_BOX_BROKEN;
 }
 
 /* What it means that a box does not answer. */
-enum silence {
+enum no_response {
 	IS_BROKEN,
 	IS_ABSENT,
 	IS_NO_BOX,
 };
 
 /* Returns 1 if the die has the box, 0 if not, or an error. */
-static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id, enum silence silence)
+static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id, enum no_response no_response)
 {
-	static enum uncore_box_state (*const locate[])(struct uncore_box *, const char **) = {
+	static enum uncore_box_state (*const locate[])(struct uncore_box *, enum uncore_cause *) = {
 		[UNCORE_IN_MSRS] = locate_in_msrs,
 		[UNCORE_IN_PCI] = locate_in_pci,
 		[UNCORE_IN_MC_WINDOW] = locate_in_window,
 	};
 	struct uncore_box *box = uncore_box_new(die, type, id);
 	enum uncore_box_state state;
-	const char *flaw = NULL;
+	enum uncore_cause cause = UNCORE_NO_CAUSE;
 
 	if (!box)
 		return -ENOMEM;
-	state = locate[type->desc.finder](box, &flaw);
+	state = locate[type->desc.finder](box, &cause);
 	if (state == UNCORE_BOX_WORKS) {
 		if (lay_out_described(box)) {
 			uncore_box_discard(box);
 			return -ENOMEM;
 		}
-		flaw = uncore_box_examine(box);
-		if (flaw && silence == IS_NO_BOX) {
+		cause = uncore_box_examine(box);
+		if (cause && no_response == IS_NO_BOX) {
 			uncore_box_discard(box);
 			return 0;
 		}
-		if (flaw)
-			state = silence == IS_ABSENT ? UNCORE_BOX_ABSENT : UNCORE_BOX_BROKEN;
+		if (cause)
+			state = no_response == IS_ABSENT ? UNCORE_BOX_ABSENT : UNCORE_BOX_BROKEN;
 	}
-	return uncore_box_enlist(box, state, flaw) ?: state != UNCORE_BOX_ABSENT;
+	return uncore_box_enlist(box, state, cause) ?: state != UNCORE_BOX_ABSENT;
 }
 
-static bool read_capid(struct uncore_die *die, const struct uncore_box_count *census, u64 *bits)
+static bool read_capid(struct uncore_die *die, const struct uncore_box_count *box_count, u64 *bits)
 {
 	struct uncore_io io = {
 		.space = UNCORE_SPACE_PCI,
-		.pci = uncore_find_function(die, census->device, 0),
+		.pci = uncore_find_function(die, box_count->device, 0),
 	};
-	bool known = io.pci && !uncore_read(&io, census->address, true, bits) && *bits != U64_MAX;
+	bool known = io.pci && !uncore_read(&io, box_count->address, true, bits) && *bits != U64_MAX;
 
 	uncore_io_release(&io);
 	if (known)
-		*bits &= census->mask;
+		*bits &= box_count->mask;
 	return known;
 }
 
 /* The die has at least @least boxes of the type, and at most the number returned. */
-static unsigned int take_census(struct uncore_die *die, const struct uncore_type_desc *desc,
+static unsigned int count_boxes(struct uncore_die *die, const struct uncore_type_desc *desc,
 				unsigned int *least)
 {
 	unsigned int described = boxes_described(desc);
@@ -242,7 +240,7 @@ static bool table_has_partner(struct uncore_die *die, const struct uncore_type_d
 static int probe_type(struct uncore_die *die, struct uncore_type *type)
 {
 	const struct uncore_type_desc *desc = &type->desc;
-	unsigned int least, id = take_census(die, desc, &least);
+	unsigned int least, id = count_boxes(die, desc, &least);
 	int found;
 
 	while (id--) {

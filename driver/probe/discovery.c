@@ -73,27 +73,27 @@ static bool can_hold_box(struct pci_dev *pci)
 		class == PCI_CLASS_BRIDGE_PCI);
 }
 
-static const char *locate_listed(struct uncore_box *box, const struct uncore_table_entry *entry)
+static enum uncore_cause locate_listed(struct uncore_box *box, const struct uncore_table_entry *entry)
 {
 	struct uncore_io *io = &box->io;
 
 	if (entry->space == UNCORE_SPACE_MEMORY)
 		return uncore_box_map(box, entry->address, entry->extent) ?
-		       NULL : UNCORE_UNMAPPABLE;
+		       UNCORE_NO_CAUSE : UNCORE_CAUSE_UNMAPPABLE;
 
 	io->space = entry->space;
 	io->base = entry->address;
 	if (entry->space == UNCORE_SPACE_MSR) {
 		box->filter_io = *io;
-		return NULL;
+		return UNCORE_NO_CAUSE;
 	}
 
 	io->pci = pci_get_domain_bus_and_slot(entry->segment, entry->bus, entry->devfn);
 	if (!io->pci)
-		return "its PCI function is absent: hidden by the BIOS, or the table is wrong";
+		return UNCORE_CAUSE_HIDDEN;
 	if (!can_hold_box(io->pci) || entry->address + entry->extent > io->pci->cfg_size)
-		return "its table entry points at a PCI function that cannot hold it";
-	return NULL;
+		return UNCORE_CAUSE_ENTRY_FUNCTION;
+	return UNCORE_NO_CAUSE;
 }
 
 static int lay_out_listed(struct uncore_box *box, const struct uncore_table_entry *entry)
@@ -107,12 +107,6 @@ static int lay_out_listed(struct uncore_box *box, const struct uncore_table_entr
 		box->slots[i].value = entry->value + i * entry->value_step;
 	}
 	return error;
-}
-
-static void condemn(struct uncore_box *box, const char *flaw)
-{
-	box->state = UNCORE_BOX_BROKEN;
-	box->flaw = box->flaw ?: flaw;
 }
 
 /* Each die has MSRs of its own. The other spaces are the machine's. */
@@ -130,36 +124,36 @@ static unsigned long place_of(const struct uncore_die *die, const struct uncore_
 static int add_box(struct survey *survey, struct uncore_type *type,
 		   const struct uncore_table_entry *entry)
 {
-	struct uncore_box *namesake = uncore_box_find(survey->die, type, entry->id);
+	struct uncore_box *same_id = uncore_box_find(survey->die, type, entry->id);
 	unsigned long place = place_of(survey->die, entry);
-	struct uncore_box *box, *twin = entry->flaw ? NULL : xa_load(&uncore_machine.listed, place);
-	const char *flaw = entry->flaw;
+	struct uncore_box *box, *same_address = entry->cause ? NULL : xa_load(&uncore_machine.listed, place);
+	enum uncore_cause cause = entry->cause;
 	bool located;
 	int error;
 
-	if (namesake) {
-		if (namesake != twin)
-			condemn(namesake, "the table gives its id to two boxes");
+	if (same_id) {
+		if (same_id != same_address)
+			uncore_box_mark_broken(same_id, UNCORE_CAUSE_SAME_ID);
 		return 0;
 	}
-	if (twin) {
-		flaw = "the table gives its address to two boxes";
-		condemn(twin, flaw);
+	if (same_address) {
+		cause = UNCORE_CAUSE_SAME_ADDRESS;
+		uncore_box_mark_broken(same_address, cause);
 	}
 
 	box = uncore_box_new(survey->die, type, entry->id);
 	if (!box)
 		return -ENOMEM;
 	box->global = survey->global;
-	flaw = flaw ?: locate_listed(box, entry);
-	located = !flaw;
+	cause = cause ?: locate_listed(box, entry);
+	located = !cause;
 	if (located && lay_out_listed(box, entry)) {
 		uncore_box_discard(box);
 		return -ENOMEM;
 	}
 
-	flaw = flaw ?: uncore_box_examine(box);
-	error = uncore_box_enlist(box, flaw ? UNCORE_BOX_BROKEN : UNCORE_BOX_WORKS, flaw);
+	cause = cause ?: uncore_box_examine(box);
+	error = uncore_box_enlist(box, cause ? UNCORE_BOX_BROKEN : UNCORE_BOX_WORKS, cause);
 	if (error || !located)
 		return error;
 	return xa_err(xa_store(&uncore_machine.listed, place, box, GFP_KERNEL));
@@ -212,7 +206,7 @@ static bool lists_new_box(struct uncore_die *die, const u64 *words)
 	if (!uncore_parse_identity(words, &entry))
 		return false;
 	uncore_parse_layout(words, &uncore_unknown_type, &entry);
-	if (entry.flaw)
+	if (entry.cause)
 		return false;
 	uncore_for_each_type(type)
 		if (uncore_type_is_listed(type) && type->desc.table_type == entry.type)
@@ -229,12 +223,15 @@ static int read_table(struct survey *survey, void __iomem *table, size_t size)
 
 	memcpy_fromio(words, table, sizeof(words));
 	if (!uncore_parse_header(words, size, &header) || die->nr_tables == UNCORE_MAX_TABLES) {
-		die->table_flaw = "a discovery table has an absurd header";
+		die->table_cause = UNCORE_CAUSE_TABLE_HEADER;
 		return 0;
 	}
 
-	die->globals[die->nr_tables].io.base = header.global_control;
-	survey->global = header.global_control ? &die->globals[die->nr_tables] : NULL;
+	survey->global = header.global_control ? &die->globals[die->nr_globals++] : NULL;
+	if (survey->global)
+		*survey->global = (struct uncore_global){
+			.io.base = header.global_control, .watched = UNCORE_GLOBAL_FREEZE,
+		};
 	die->nr_tables++;
 
 	for (i = 0; !error && i < header.nr_units; i++) {
@@ -244,11 +241,11 @@ static int read_table(struct survey *survey, void __iomem *table, size_t size)
 
 	/* Where nothing answers, memory reads all ones. */
 	if (header.truncated || !memchr_inv(words, 0xff, sizeof(words))) {
-		die->table_flaw = "a discovery table is cut short";
+		die->table_cause = UNCORE_CAUSE_TABLE_SHORT;
 	} else if ((i + 1) * header.stride + sizeof(words) <= size) {
 		memcpy_fromio(words, table + (i + 1) * header.stride, sizeof(words));
 		if (lists_new_box(die, words))
-			die->table_flaw = "a discovery table is longer than its header says";
+			die->table_cause = UNCORE_CAUSE_TABLE_LONG;
 	}
 	return error;
 }
@@ -265,7 +262,7 @@ static int map_table(struct survey *survey, struct pci_dev *pci)
 	if (size >= UNCORE_ENTRY_WORDS * sizeof(u64))
 		table = ioremap(pci_resource_start(pci, bar), size);
 	if (!table) {
-		survey->die->table_flaw = "a discovery table cannot be mapped";
+		survey->die->table_cause = UNCORE_CAUSE_TABLE_UNMAPPABLE;
 		return 0;
 	}
 
@@ -282,19 +279,19 @@ static int add_unlisted(struct uncore_die *die, struct uncore_type *type)
 {
 	unsigned int nr = uncore_list_boxes(die, type, UNCORE_ALL_BOXES, NULL);
 	unsigned int fitted = boxes_fitted(type), id;
-	const char *flaw = "the table leaves it out";
+	enum uncore_cause cause = UNCORE_CAUSE_UNLISTED;
 	struct uncore_box *box;
 
-	if (!fitted && nr && die->table_flaw) {
+	if (!fitted && nr && die->table_cause) {
 		fitted = nr + 1;
-		flaw = die->table_flaw;
+		cause = die->table_cause;
 	}
 
 	for (id = 0; nr < fitted; id++) {
 		if (uncore_box_find(die, type, id))
 			continue;
 		box = uncore_box_new(die, type, id);
-		if (!box || uncore_box_enlist(box, UNCORE_BOX_BROKEN, flaw))
+		if (!box || uncore_box_enlist(box, UNCORE_BOX_BROKEN, cause))
 			return -ENOMEM;
 		nr++;
 	}
@@ -306,7 +303,7 @@ static void compare_dies(struct uncore_die *new, struct uncore_type *type)
 {
 	struct uncore_die *die;
 
-	if (!(type->desc.flags & UNCORE_AS_MANY_ON_ALL_DIES) || new->table_flaw)
+	if (!(type->desc.flags & UNCORE_AS_MANY_ON_ALL_DIES) || new->table_cause)
 		return;
 	type->most_listed = max(type->most_listed,
 				uncore_list_boxes(new, type, UNCORE_ALL_BOXES, NULL));
@@ -328,7 +325,7 @@ int uncore_probe_tables(struct uncore_die *die)
 			error = map_table(&survey, pci);
 
 	if (!die->nr_tables)
-		die->table_flaw = die->table_flaw ?: "no discovery table is known to be this die's";
+		die->table_cause = die->table_cause ?: UNCORE_CAUSE_TABLE_NONE;
 	uncore_machine.most_tables = max(uncore_machine.most_tables, die->nr_tables);
 
 	uncore_for_each_type(type) {

@@ -7,11 +7,11 @@
 
 #include "counters/counters.h"
 
-#define UNCORE_UNMAPPABLE	"its registers cannot be mapped, or lie in RAM or another device"
-#define UNCORE_TOO_FEW		"its discovery table lists fewer of these than another die's"
-
 #define uncore_for_each_function(pci, device) \
 	for (pci = NULL; (pci = pci_get_device(PCI_VENDOR_ID_INTEL, device, pci));)
+
+/* announce.c */
+int uncore_announce(void);
 
 /* type.c */
 int uncore_types_create(const struct uncore_catalogue *catalogue);
@@ -24,21 +24,22 @@ bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
 			    unsigned int position, unsigned int total);
 
 /* test.c */
-const char *uncore_box_test(struct uncore_box *box);
+enum uncore_cause uncore_box_test(struct uncore_box *box);
 
 /* box.c */
 struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *type, u16 id);
 int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width,
 		       unsigned int control_step);
 bool uncore_box_map(struct uncore_box *box, u64 address, size_t size);
-const char *uncore_box_examine(struct uncore_box *box);
+enum uncore_cause uncore_box_examine(struct uncore_box *box);
 void uncore_box_discard(struct uncore_box *box);
-int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, const char *flaw);
+void uncore_box_mark_broken(struct uncore_box *box, enum uncore_cause cause);
+int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, enum uncore_cause cause);
 unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
 			       struct uncore_box **boxes);
-const char *uncore_die_flaw(const struct uncore_die *die, bool with_tables);
-const char *uncore_box_flaw(struct uncore_die *die, struct uncore_type *type, u16 id);
-const char *uncore_flaw(struct uncore_die *die, struct uncore_type *type, int *id);
+enum uncore_cause uncore_die_cause(const struct uncore_die *die, bool with_tables);
+enum uncore_cause uncore_box_cause(struct uncore_die *die, struct uncore_type *type, u16 id);
+enum uncore_cause uncore_cause_of(struct uncore_die *die, struct uncore_type *type, int *id);
 bool uncore_die_covers(struct uncore_die *die, struct uncore_type *type, int id);
 void uncore_box_name(const struct uncore_type *type, int id, char name[UNCORE_NAME_SIZE]);
 bool uncore_box_is_numbered(const struct uncore_type *type, int id);

@@ -14,27 +14,30 @@ static bool starts_at_origin(struct uncore_box *box)
 }
 
 /* Returns what is wrong with a box that was just found, or NULL. It is left at rest. */
-const char *uncore_box_test(struct uncore_box *box)
+enum uncore_cause uncore_box_test(struct uncore_box *box)
 {
 	const struct uncore_controls *controls = &uncore_controls_by_style[box->type->desc.style];
-	const char *flaw = NULL;
+	enum uncore_cause cause = UNCORE_NO_CAUSE;
 	const u16 some_event = 1;
 	u64 value;
 
 	box->controls = controls;
+	box->control_mask |= controls->enable;
+	box->fixed_mask = controls->fixed_enable;
+	box->box_control_mask = controls->watched;
 	if (uncore_read_running(&box->io, box->slots[0].value, 0, &value))
-		return "its registers fault";
+		return UNCORE_CAUSE_NO_REGISTERS;
 	if (value == U64_MAX)
-		return "its registers read all ones";
+		return UNCORE_CAUSE_ALL_ONES;
 	if (uncore_is_free_running(box))
-		return NULL;
+		return UNCORE_NO_CAUSE;
 
 	if (uncore_write_box_control(box, controls->run) || uncore_write_control(box, 0, some_event))
-		return "its registers fault";
+		return UNCORE_CAUSE_WRITES_FAULT;
 	if (!uncore_box_keeps(box, some_event))
-		flaw = "its registers ignore writes";
+		cause = UNCORE_CAUSE_IGNORES_WRITES;
 	uncore_write_control(box, 0, 0);
-	box->presets = !flaw && starts_at_origin(box);
+	box->presets = !cause && starts_at_origin(box);
 	uncore_write_box_control(box, controls->rest);
-	return flaw;
+	return cause;
 }

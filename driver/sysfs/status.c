@@ -20,16 +20,27 @@ static ssize_t end_page(char *page, int length)
 static int emit_state(struct uncore_pmu *pmu, struct uncore_die *die, char *page, int at)
 {
 	int id = pmu->id;
-	const char *flaw = uncore_flaw(die, pmu->type, &id);
+	enum uncore_cause cause = uncore_cause_of(die, pmu->type, &id);
 
 	if (READ_ONCE(die->cpu) < 0)
 		return sysfs_emit_at(page, at, "die%u offline\n", die->id);
-	if (flaw && id != pmu->id)
-		return sysfs_emit_at(page, at, "die%u broken: box %d: %s\n", die->id, id, flaw);
-	if (flaw)
-		return sysfs_emit_at(page, at, "die%u broken: %s\n", die->id, flaw);
+	if (cause && id != pmu->id)
+		return sysfs_emit_at(page, at, "die%u broken: box %d: %s\n", die->id, id,
+				     uncore_cause_text(cause));
+	if (cause)
+		return sysfs_emit_at(page, at, "die%u broken: %s\n", die->id,
+				     uncore_cause_text(cause));
 	return sysfs_emit_at(page, at, "die%u %s\n", die->id,
 			     uncore_pmu_covers(pmu, die) ? "ok" : "none");
+}
+
+static int emit_cause(struct uncore_pmu *pmu, struct uncore_die *die, char *page, int at)
+{
+	int id = pmu->id;
+	enum uncore_cause cause = READ_ONCE(die->cpu) < 0 ? UNCORE_CAUSE_OFFLINE :
+				  uncore_cause_of(die, pmu->type, &id);
+
+	return cause ? sysfs_emit_at(page, at, "die%u %s\n", die->id, uncore_cause_code(cause)) : 0;
 }
 
 static int emit_tallies(struct uncore_pmu *pmu, struct uncore_die *die, char *page, int at)
@@ -56,10 +67,11 @@ ssize_t uncore_die_file_show(struct device *dev, struct device_attribute *attrib
 
 static struct device_attribute refusal = __ATTR(refusal, 0400, uncore_refusal_show, NULL);
 static UNCORE_DIE_FILE(state, 0444);
+static UNCORE_DIE_FILE(cause, 0444);
 static UNCORE_DIE_FILE(tallies, 0444);
 
 static struct attribute *pmu_files[] = {
-	&refusal.attr, &state.attribute.attr, &tallies.attribute.attr, NULL
+	&refusal.attr, &state.attribute.attr, &cause.attribute.attr, &tallies.attribute.attr, NULL
 };
 
 static umode_t pmu_file_is_visible(struct kobject *kobj, struct attribute *attribute, int n)
@@ -80,49 +92,74 @@ static ssize_t platform_show(struct kobject *kobj, struct kobj_attribute *attrib
 	return sysfs_emit(page, "%s\n", uncore_machine.name);
 }
 
-static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page)
+/* The files "missing" and "causes", which have the same lines in the same order. */
+struct listing {
+	char *page;
+	int length;
+	bool codes;
+};
+
+static void list_cause(struct listing *listing, const char *name, struct uncore_die *die,
+		       bool broken, enum uncore_cause cause)
 {
+	listing->length += sysfs_emit_at(listing->page, listing->length, "%s die%u %s%s %s\n", name,
+					 die->id, broken ? "broken" : "absent",
+					 listing->codes ? "" : ":", listing->codes ?
+					 uncore_cause_code(cause) : uncore_cause_text(cause));
+}
+
+static ssize_t list_missing(char *page, bool codes)
+{
+	struct listing listing = { .page = page, .codes = codes };
+	char name[UNCORE_NAME_SIZE];
 	struct uncore_type *type;
 	struct uncore_die *die;
 	struct uncore_box *box;
 	unsigned long key;
-	char name[UNCORE_NAME_SIZE];
-	int length = 0;
 
 	uncore_for_each_die(die) {
-		const char *flaw = uncore_die_flaw(die, true);
+		enum uncore_cause cause = uncore_die_cause(die, true);
 
 		if (!READ_ONCE(die->probed))
 			continue;
-		if (flaw)
-			length += sysfs_emit_at(page, length, "all die%u broken: %s\n", die->id,
-						flaw);
+		if (cause)
+			list_cause(&listing, "all", die, true, cause);
 		uncore_for_each_type(type) {
-			if (flaw || !uncore_lists_too_few(die, type))
+			if (cause || !uncore_lists_too_few(die, type))
 				continue;
 			uncore_box_name(type, UNCORE_ALL_BOXES, name);
-			length += sysfs_emit_at(page, length, "%s die%u broken: %s\n", name,
-						die->id, UNCORE_TOO_FEW);
+			list_cause(&listing, name, die, true, UNCORE_CAUSE_TABLE_TOO_FEW);
 		}
 		xa_for_each(&die->boxes, key, box) {
 			if (box->state == UNCORE_BOX_WORKS)
 				continue;
 			uncore_box_name(box->type, box->id, name);
-			length += sysfs_emit_at(page, length, "%s die%u %s: %s\n", name, die->id,
-						uncore_box_flaw(die, box->type, box->id) ?
-						"broken" : "absent", box->flaw);
+			list_cause(&listing, name, die, uncore_box_cause(die, box->type, box->id),
+				   box->cause);
 		}
 	}
-	return end_page(page, length);
+	return end_page(page, listing.length);
+}
+
+static ssize_t missing_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page)
+{
+	return list_missing(page, false);
+}
+
+static ssize_t causes_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page)
+{
+	return list_missing(page, true);
 }
 
 static struct kobj_attribute platform_file = __ATTR_RO(platform);
 static struct kobj_attribute missing_file = __ATTR_RO(missing);
+static struct kobj_attribute causes_file = __ATTR_RO(causes);
 static struct kobj_attribute refusals_file = __ATTR(refusals, 0400, uncore_refusals_show, NULL);
 static struct kobj_attribute faults_file = __ATTR(faults, 0444, uncore_faults_show, NULL);
 
 static struct attribute *module_files[] = {
-	&platform_file.attr, &missing_file.attr, &refusals_file.attr, &faults_file.attr, NULL
+	&platform_file.attr, &missing_file.attr, &causes_file.attr, &refusals_file.attr,
+	&faults_file.attr, NULL
 };
 
 static const struct attribute_group module_group = { .attrs = module_files };

@@ -79,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *table, size_t size)
 		if (!uncore_parse_identity(words, &entry))
 			continue;
 		uncore_parse_layout(words, unit_for(platform, entry.type), &entry);
-		if (!entry.flaw)
+		if (!entry.cause)
 			check_entry(unit_for(platform, entry.type), &entry);
 	}
 	return 0;

@@ -23,6 +23,7 @@ struct uncore_named_event {
 	u32 unit;
 	u32 counters;		/* those that it may use, under all constraints */
 	u8 listing;
+	u8 nth_box;		/* unless 0, the only box that has it, which the last term gives */
 };
 
 /* A box type's share of the catalogue's events and constraints. */

@@ -117,6 +117,7 @@ static int set_listing(struct event *event)
 static bool same_event(const struct event *a, const struct event *b)
 {
 	return !memcmp(&a->bits, &b->bits, sizeof(a->bits)) && a->counters == b->counters &&
+	       a->nth_box == b->nth_box &&
 	       !strcmp(a->scale, b->scale) && !strcmp(a->scale_unit, b->scale_unit);
 }
 

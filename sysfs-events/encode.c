@@ -53,6 +53,7 @@ static int set_umask(const struct uncore_type_desc *desc, struct event *event)
 	u64 ports = format_mask(desc, "ch_mask") | format_mask(desc, "fc_mask");
 	u64 field = format_mask(desc, "umask") | format_mask(desc, "occ_sel");
 	u64 *config = &event->bits.words[UNCORE_CONFIG], umask, upper, bits;
+	const struct uncore_format *format;
 
 	if (key_value(event, KEY_UMASK, &umask) || key_value(event, KEY_UMASK_EXT, &upper))
 		return -1;
@@ -60,6 +61,11 @@ static int set_umask(const struct uncore_type_desc *desc, struct event *event)
 	/* On I/O boxes UMaskExt repeats the port and class masks, and not always faithfully. */
 	if (*config & ports)
 		upper = 0;
+	/* Some types have terms of their own for these bits. */
+	if (!ports)
+		uncore_for_each(format, desc->formats, mask)
+			if (format->word == UNCORE_CONFIG)
+				field |= format->mask & GENMASK_ULL(63, 32);
 
 	bits = (umask & 0xff) << 8 | upper << 32;
 	if (upper >> 32 || (bits & ~(field | ports)))
@@ -104,7 +110,8 @@ static int set_words(const struct uncore_type_desc *desc, struct event *event)
 	    set_key(event, KEY_FC_MASK, UNCORE_CONFIG, format_mask(desc, "fc_mask")) ||
 	    set_umask(desc, event) ||
 	    set_key(event, KEY_COUNTER_MASK, UNCORE_CONFIG,
-		    format_mask(desc, "thresh") | format_mask(desc, "cmask")) ||
+		    format_mask(desc, "thresh") | format_mask(desc, "threshold") |
+		    format_mask(desc, "cmask")) ||
 	    set_key(event, KEY_EDGE_DETECT, UNCORE_CONFIG, format_mask(desc, "edge")) ||
 	    set_key(event, KEY_INVERT, UNCORE_CONFIG, format_mask(desc, "inv")) ||
 	    set_key(event, KEY_FILTER_VALUE, UNCORE_CONFIG1, GENMASK_ULL(63, 32)) ||
@@ -216,6 +223,20 @@ static int set_scale(struct event *event)
 	return 0;
 }
 
+/* perf's files give "imc_free_running_1" as the unit of an event that only that box has. */
+static bool names_one_box(const struct uncore_type_desc *desc, const char *unit,
+			  struct event *event)
+{
+	size_t length = strlen(desc->name);
+	guint64 box;
+
+	if (!starts_with(unit, desc->name) || unit[length] != '_' ||
+	    !g_ascii_string_to_unsigned(unit + length + 1, 10, 0, G_MAXUINT8 - 1, &box, NULL))
+		return false;
+	event->nth_box = box + 1;
+	return true;
+}
+
 static int find_type(const struct uncore_platform *platform, struct event *event)
 {
 	const char *name = entry_text(&event->entry, KEY_UNIT);
@@ -229,7 +250,8 @@ static int find_type(const struct uncore_platform *platform, struct event *event
 	for (int i = 0; i < UNCORE_MAX_TYPES && platform->types[i]; i++) {
 		const struct uncore_type_desc *desc = platform->types[i];
 
-		if (in_list(desc->name, name) || in_list(desc->json_units, name)) {
+		if (in_list(desc->name, name) || in_list(desc->json_units, name) ||
+		    names_one_box(desc, name, event)) {
 			event->type = i;
 			return 0;
 		}
@@ -286,5 +308,8 @@ char *event_terms(const struct uncore_type_desc *desc, const struct event *event
 		asked[word] &= ~format->mask;
 		comma = ",";
 	}
+	if (event->nth_box)
+		g_string_append_printf(terms, ",%s=0x%x", uncore_nth_box_format(desc).name,
+				       event->nth_box);
 	return g_string_free(terms, false);
 }

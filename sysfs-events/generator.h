@@ -17,6 +17,7 @@ struct event {
 
 	char name[MAX_NAME + 1];
 	int type;			/* the box type's index in the platform, or UNREACHABLE */
+	u8 nth_box;			/* the only box that has it, counted from 1, or 0 */
 	bool left_out;			/* the driver could not count the event */
 	struct term_bits bits;
 	u32 counters;			/* 0 until known */

@@ -55,9 +55,9 @@ static void print_events(FILE *out, const struct catalogue *catalogue)
 		row.terms = add_string(&strings, terms);
 		row.scale = add_string(&strings, event->scale);
 		row.unit = add_string(&strings, event->scale_unit);
-		g_string_append_printf(rows, "\t{ %u, %u, %u, %u, 0x%x, %u },\n", row.name,
+		g_string_append_printf(rows, "\t{ %u, %u, %u, %u, 0x%x, %u, %u },\n", row.name,
 				       row.terms, row.scale, row.unit, event->counters,
-				       event->listing);
+				       event->listing, event->nth_box);
 	}
 	fprintf(out, "\n};\n\nenum { %s_strings_size = %u };\n", name, strings.size);
 	fprintf(out, "\nstatic const struct uncore_named_event %s_events[] __initconst = {\n%s",

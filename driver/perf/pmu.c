@@ -66,6 +66,15 @@ static const struct attribute_group pmu_group = {
 	.is_visible = pmu_attribute_is_visible,
 };
 
+/* The boxes of a type share their events/ directory, in which a few events are for one box. */
+static umode_t box_event_is_visible(struct kobject *kobj, struct attribute *attribute, int n)
+{
+	u64 nth_box = container_of(attribute, struct perf_pmu_events_attr, attr.attr)->id;
+
+	return !nth_box || nth_box == uncore_pmu_of(kobj_to_dev(kobj))->id + 1 ?
+	       attribute->mode : 0;
+}
+
 /* Nothing touches the hardware between pmu_disable and pmu_enable, so there is no freezing. */
 static void uncore_pmu_disable(struct pmu *pmu)
 {
@@ -157,6 +166,7 @@ static int __init create_folders(const struct uncore_catalogue *catalogue,
 	if (error || type->unknown)
 		return error;
 
+	type->box_events.is_visible = box_event_is_visible;
 	on_boxes.section = &catalogue->sections[type->index];
 	on_boxes.listings = BIT(UNCORE_COMMON) | (all_on_boxes ? BIT(UNCORE_PUBLISHED) : 0);
 	on_sum.section = on_boxes.section;

@@ -117,6 +117,14 @@ int uncore_formats_create(struct attribute_group *group, const struct uncore_typ
 	return folder_create(group, "format", list_formats, &source);
 }
 
+/* Marks an event's files with its box, and cuts off the term for that, which only sums have. */
+static void keep_to_one_box(struct folder *folder, size_t first, u8 nth_box)
+{
+	*strrchr(folder->files[first].event_str, ',') = '\0';
+	while (first < folder->nr_files)
+		folder->files[first++].id = nth_box;
+}
+
 static void list_events(struct folder *folder, const void *data)
 {
 	const struct uncore_selection *selection = data;
@@ -129,12 +137,15 @@ static void list_events(struct folder *folder, const void *data)
 			&catalogue->events[selection->section->first_event + i];
 		const char *suffix = event->listing == UNCORE_PORTABLE ? "" : selection->suffix;
 		const char *name = strings + event->name;
+		size_t first = folder->nr_files;
 
 		if (!(selection->listings & BIT(event->listing)))
 			continue;
 		folder_add(folder, name, suffix, "", strings + event->terms);
 		folder_add(folder, name, suffix, ".scale", strings + event->scale);
 		folder_add(folder, name, suffix, ".unit", strings + event->unit);
+		if (event->nth_box && folder->files && !*selection->suffix)
+			keep_to_one_box(folder, first, event->nth_box);
 	}
 }
 

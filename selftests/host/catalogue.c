@@ -58,6 +58,8 @@ static bool decode_term(struct decoded *event, const char *name, const char *tex
 
 	if (!text)
 		return false;
+	if (!strcmp(name, "nth_box"))
+		return strtoul(text, NULL, 16) == event->event->nth_box;
 	uncore_for_each(format, event->unit->formats, mask) {
 		if (strcmp(format->name, name))
 			continue;

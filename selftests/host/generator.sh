@@ -69,6 +69,7 @@ gives "the PCU's umask" snbep '"Unit": "PCU", "EventCode": "0x80", "UMask": "0xc
 	"pcu event=0x80,occ_sel=0x3 0xf"
 gives "threshold, edge and invert" grr "$imc, \"CounterMask\": 2, \"EdgeDetect\": true, \"Invert\": \"1\"" \
 	"imc event=0x70,edge=0x1,inv=0x1,thresh=0x2 0xf"
+gives "an event of one box" grr '"Unit": "imc_1", "EventCode": "0x70"' "imc event=0x70,nth_box=0x2 0xf"
 gives "a filter" snbep "$tor, \"Filter\": \"filter_opc = 386\"" \
 	"cbox event=0x35,umask=0x1,filter_opc=0x182 0x3"
 gives "a filter that the user must give" snbep "$tor, \"Filter\": \"CBoFilter[31:23]\"" \

@@ -232,7 +232,7 @@ mkfifo out/pipe
 check_match "output that is not a file is left alone" "not a regular file.* fifo" \
 	"$(generate --output out/pipe 2>&1) $(stat -c %F out/pipe)"
 
-cp -r "$TOP"/{Makefile,include} .
+cp -r "$TOP"/{Makefile,modules.mk,include} .
 mkdir driver tools
 cp -r "$TOP/tools/lib" tools/
 cp -r "$TOP"/driver/{lib,platforms} driver/

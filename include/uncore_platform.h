@@ -166,6 +166,7 @@ enum uncore_map_kind {
 	UNCORE_MAP_NONE,
 	UNCORE_MAP_BUS_MSR,	/* root bus of an I/O stack, from CPU_BUS_NUMBER */
 	UNCORE_MAP_BUS_SAD,	/* the same, from each stack's SAD_CONTROL_CFG */
+	UNCORE_MAP_BUS_MSM,	/* the same, from CPUBUSNO and the platform's stack_layouts */
 	UNCORE_MAP_LINK,	/* far end of a UPI link */
 };
 
@@ -223,6 +224,17 @@ struct uncore_ubox {
 	bool on_first_bus;		/* of its die; otherwise on the last */
 };
 
+/* An I/O stack: its place among the CPUBUSNO registers' buses, and the first MSR of its box. */
+struct uncore_stack {
+	u8 place;
+	u16 box;
+};
+
+struct uncore_stack_layout {
+	u8 chop;			/* the size of die that it holds for, or 0 for any */
+	struct uncore_stack stacks[12];
+};
+
 #define UNCORE_MAX_TYPES	20
 
 /* NAME_platform goes with the catalogue in sysfs-events/catalogue/NAME. */
@@ -230,6 +242,7 @@ struct uncore_platform {
 	char title[24];
 	struct uncore_cpu cpus[3];
 	struct uncore_ubox ubox;
+	struct uncore_stack_layout stack_layouts[2];
 	u16 mc_device;			/* holds the addresses of the memory controllers' windows */
 	u8 memory_controllers;
 	bool has_table;

@@ -12,7 +12,7 @@ UNCORECTL_FILES = bin/uncorectl share/man/man1/uncorectl.1 \
 
 uncorectl: $(UNCORECTL_OBJECTS)
 	@echo '  HOSTLD  $@'
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(HOST_LIBS) -lcsv -lncurses -ltinfo -lm
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(HOST_LIBS) -lcsv -lmicrohttpd -lpci -lncurses -ltinfo -lm
 
 build/uncorectl/%.o: % | build/uncorectl/libraries
 	@mkdir -p $(@D)
@@ -23,9 +23,10 @@ build/uncorectl/tools/uncorectl/metrics/shipped.S.o: tools/uncorectl/metrics/met
 build/uncorectl/tools/uncorectl/main.c.o: dkms.conf
 
 build/uncorectl/libraries:
-	@printf '#include <%s>\n' glib.h jansson.h csv.h curses.h | \
+	@printf '#include <%s>\n' glib.h jansson.h csv.h curses.h microhttpd.h pci/pci.h | \
 		$(CC) $(HOST_CFLAGS) -E - >/dev/null 2>&1 || \
-		{ echo 'uncorectl needs libglib2.0-dev, libjansson-dev, libcsv-dev and libncurses-dev.' >&2; exit 1; }
+		{ echo 'uncorectl needs libglib2.0-dev, libjansson-dev, libcsv-dev,' \
+			'libncurses-dev, libmicrohttpd-dev and libpci-dev.' >&2; exit 1; }
 	@mkdir -p $(@D)
 	@touch $@
 

@@ -61,14 +61,15 @@ enum {
 	.name = type_name, .style = UNCORE_STYLE_DISCOVERY, .table_type = type, \
 	PCI_COUNTERS(4), .width = 48, .formats = { LONG_FORMATS(UMASK_EXTENSION) }
 
-static BOX_TYPE(iio) = {
-	LISTED("iio", TYPE_IIO), .counters = 4, .formats = { IIO_FORMATS },
-	.constraints = {
-		{ CODES(0x02, 2), .counters = 0x3 }, { CODE(0x83), .counters = 0x3 },
-		{ CODE(0x88), .counters = 0xc }, { CODE(0xc0), .counters = 0xc },
-		{ CODE(0xc5), .counters = 0xc }, { CODE(0xd5), .counters = 0xc },
-	},
-};
+#define IIO \
+	LISTED("iio", TYPE_IIO), .counters = 4, .formats = { IIO_FORMATS }, \
+	.constraints = { \
+		{ CODES(0x02, 2), .counters = 0x3 }, { CODE(0x83), .counters = 0x3 }, \
+		{ CODE(0x88), .counters = 0xc }, { CODE(0xc0), .counters = 0xc }, \
+		{ CODE(0xc5), .counters = 0xc }, { CODE(0xd5), .counters = 0xc }, \
+	}
+
+static BOX_TYPE(iio) = { IIO, .map = UNCORE_MAP_BUS_MSM };
 
 /* The bands have no published register, but PCM sets their terms with every event. */
 static BOX_TYPE(pcu) = {
@@ -163,8 +164,38 @@ static BOX_TYPE(spr_imc_free_running) = {
 		   &spr_upi, &spr_m3upi, &spr_mdf, &cxlcm, &cxldp, &spr_hbm, \
 		   &spr_iio_free_running, &spr_imc_free_running }
 
-PLATFORM(spr) = { .title = "Sapphire Rapids", .cpus = { { .model = 0x8f } }, SAPPHIRE_RAPIDS };
-PLATFORM(emr) = { .title = "Emerald Rapids", .cpus = { { .model = 0xcf } }, SAPPHIRE_RAPIDS };
+/* Which box counts which I/O stack is known from Intel PCM's pcm-iio alone. */
+#define CHOP_MCC		1
+#define CHOP_XCC		3
+#define SPR_STACK(bus, number)	{ .place = (bus), .box = 0x3000 + 0x10 * (number) }
+
+/* PCM marks places 0 and 4 of the smaller die as assumptions, so they are left out. */
+PLATFORM(spr) = {
+	.title = "Sapphire Rapids", .cpus = { { .model = 0x8f } }, SAPPHIRE_RAPIDS,
+	.stack_layouts = {
+		{ .chop = CHOP_XCC, .stacks = {
+			SPR_STACK(0, 1), SPR_STACK(1, 2), SPR_STACK(2, 4), SPR_STACK(3, 6),
+			SPR_STACK(4, 7), SPR_STACK(5, 9),
+			SPR_STACK(8, 0), SPR_STACK(9, 3), SPR_STACK(10, 5), SPR_STACK(11, 8),
+		} },
+		{ .chop = CHOP_MCC, .stacks = {
+			SPR_STACK(1, 1), SPR_STACK(2, 2), SPR_STACK(3, 10), SPR_STACK(5, 5),
+			SPR_STACK(8, 3),
+		} },
+	},
+};
+
+/* PCM has no layout of its own for the smaller die. */
+PLATFORM(emr) = {
+	.title = "Emerald Rapids", .cpus = { { .model = 0xcf } }, SAPPHIRE_RAPIDS,
+	.stack_layouts = {
+		{ .chop = CHOP_XCC, .stacks = {
+			SPR_STACK(0, 7), SPR_STACK(1, 1), SPR_STACK(2, 2), SPR_STACK(3, 3),
+			SPR_STACK(4, 8), SPR_STACK(5, 6),
+			SPR_STACK(8, 0), SPR_STACK(9, 4), SPR_STACK(10, 5), SPR_STACK(11, 9),
+		} },
+	},
+};
 
 static BOX_TYPE(gnr_cha) = { CHA };
 static BOX_TYPE(gnr_irp) = { LONG("irp", TYPE_IRP), .counters = 4 };
@@ -198,18 +229,34 @@ static BOX_TYPE(gnr_iio_free_running) = {
 	},
 };
 
-#define GRANITE_RAPIDS \
+static BOX_TYPE(grr_iio) = { IIO, .map = UNCORE_MAP_BUS_SAD, .box_of_stack = { 2, 1, 0 } };
+
+#define GRANITE_TYPES(its_iio) \
 	.has_table = true, .unreachable_units = "CHACMS", \
-	.types = { &gnr_cha, &iio, &gnr_irp, &pcu, &ubox, &gnr_imc, &gnr_upi, &cxlcm, &cxldp, \
-		   &gnr_b2hot, &gnr_b2cmi, &gnr_b2cxl, &gnr_b2upi, &gnr_mdf, &gnr_pciex16, \
-		   &gnr_pciex8, &gnr_iio_free_running }
+	.types = { &gnr_cha, &(its_iio), &gnr_irp, &pcu, &ubox, &gnr_imc, &gnr_upi, &cxlcm, \
+		   &cxldp, &gnr_b2hot, &gnr_b2cmi, &gnr_b2cxl, &gnr_b2upi, &gnr_mdf, \
+		   &gnr_pciex16, &gnr_pciex8, &gnr_iio_free_running }
+
+/*
+ * Granite Rapids, Sierra Forest and Clearwater Forest have the same I/O tiles. Places 26 and
+ * 29 are left out: each has one of two boxes, and no known register says which.
+ */
+#define GNR_STACK(bus, number)	{ .place = (bus), .box = 0x2900 + 0x10 * (number) }
+#define GRANITE_RAPIDS \
+	GRANITE_TYPES(iio), \
+	.stack_layouts = { { .stacks = { \
+		GNR_STACK(0, 0), GNR_STACK(1, 2), GNR_STACK(2, 3), GNR_STACK(3, 4), \
+		GNR_STACK(4, 5), GNR_STACK(5, 7), GNR_STACK(28, 8), \
+		GNR_STACK(8, 1), GNR_STACK(12, 6), GNR_STACK(16, 9), GNR_STACK(20, 14), \
+	} } }
 
 PLATFORM(gnr) = {
-	.title = "Granite Rapids", .cpus = { { .model = 0xad }, { .model = 0xae } }, GRANITE_RAPIDS,
+	.title = "Granite Rapids", GRANITE_RAPIDS,
+	.cpus = { { .model = 0xad }, { .model = 0xae, .lacks_map = UNCORE_MAP_BUS_MSM } },
 };
 
 PLATFORM(srf) = { .title = "Sierra Forest", .cpus = { { .model = 0xaf } }, GRANITE_RAPIDS };
-PLATFORM(grr) = { .title = "Grand Ridge", .cpus = { { .model = 0xb6 } }, GRANITE_RAPIDS };
+PLATFORM(grr) = { .title = "Grand Ridge", .cpus = { { .model = 0xb6 } }, GRANITE_TYPES(grr_iio) };
 PLATFORM(cwf) = { .title = "Clearwater Forest", .cpus = { { .model = 0xdd } }, GRANITE_RAPIDS };
 
 /* A listed box whose type or CPU is not described here takes raw encodings. */

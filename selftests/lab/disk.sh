@@ -48,7 +48,7 @@ make_server() {
 
 need_server() {
 	host_packages mmdebstrap debian-archive-keyring e2fsprogs
-	once root-server 1 "making a Debian server" make_server
+	once root-server "$(declare -f furnish_server | cksum)" "making a Debian server" make_server
 }
 
 # make_disk IMAGE: a fresh server, which runs the lab's command at each boot.

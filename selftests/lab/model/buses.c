@@ -10,6 +10,8 @@
 #define BAR		0x10
 #define BAR_64_BIT	0x4
 #define EXPRESS		0x40
+#define EXPRESS_ID	0x10
+#define EXPRESS_INTEGRATED	0x00920010
 #define EXPRESS_END	0x7c
 #define DVSEC		0x100
 
@@ -47,17 +49,23 @@ struct function *function_add(int die, uint64_t address, uint16_t id)
 	return function;
 }
 
-/* A function is PCI Express, and so has extended space, unless it has registers in the way. */
+/*
+ * A function is PCI Express, and so has extended space, unless it has registers in the way.
+ * It is integrated in the root complex, unless the description gave it another capability.
+ */
 void function_finish(struct function *function)
 {
+	bool described = function->config[EXPRESS] == EXPRESS_ID;
+
 	function->express = true;
-	for (unsigned int at = EXPRESS; at < EXPRESS_END; at++)
+	for (unsigned int at = described ? EXPRESS + 4 : EXPRESS; at < EXPRESS_END; at++)
 		if (function->config[at] || cell_find(LAB_PCI, 0, function->address + at))
 			function->express = false;
 	if (function->express) {
-		put(function, COMMAND, 0x00100002);
+		put(function, COMMAND, 0x00100002 | function->config[COMMAND]);
 		put(function, 0x34, EXPRESS);
-		put(function, EXPRESS, 0x00920010);	/* integrated in the root complex */
+		if (!described)
+			put(function, EXPRESS, EXPRESS_INTEGRATED);
 	}
 	memcpy(function->pristine, function->config, sizeof(function->config));
 }

@@ -7,6 +7,7 @@
 #include "exec/address-spaces.h"
 #include "exec/memory.h"
 #include "hw/acpi/aml-build.h"
+#include "hw/pci/pci_regs.h"
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
 
@@ -120,17 +121,28 @@ static Aml *memory_range(uint64_t base, uint64_t size)
 				AML_READ_WRITE, 0, base, base + size - 1, 0, size);
 }
 
+/* The last bus behind a bridge, with its segment; or 0 for another function. */
+static unsigned int last_bus_behind(const struct function *function)
+{
+	if ((function->config[PCI_HEADER_TYPE] & PCI_HEADER_TYPE_MASK) != PCI_HEADER_TYPE_BRIDGE)
+		return 0;
+	return (function->address >> 20) / BUSES * BUSES + function->config[PCI_SUBORDINATE_BUS];
+}
+
 /* @root is the segment and the bus. */
 static void describe_root(Aml *scope, unsigned int root)
 {
-	unsigned int segment = root / BUSES, bus = root % BUSES;
+	unsigned int segment = root / BUSES, bus = root % BUSES, last = bus;
 	const struct function *function;
 	Aml *device, *resources = NULL;
 	int die = 0;
 
 	for_each(function, model.functions) {
+		if (function->address >> 20 < root && root <= last_bus_behind(function))
+			return;
 		if (function->address >> 20 != root)
 			continue;
+		last = MAX(last, last_bus_behind(function) % BUSES);
 		die = function->die;
 		resources = resources ?: aml_resource_template();
 		if (function->bar)
@@ -139,7 +151,7 @@ static void describe_root(Aml *scope, unsigned int root)
 	if (!resources)
 		return;
 	aml_append(resources, aml_word_bus_number(AML_MIN_FIXED, AML_MAX_FIXED, AML_POS_DECODE,
-						  0, bus, bus, 0, 1));
+						  0, bus, last, 0, last - bus + 1));
 	device = aml_device("U%03X", root);
 	aml_append(device, aml_name_decl("_HID", aml_eisaid("PNP0A08")));
 	aml_append(device, aml_name_decl("_CID", aml_eisaid("PNP0A03")));

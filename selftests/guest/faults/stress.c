@@ -1,24 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * stress [OPERATIONS [SEED]]: several processes open, group, enable, read and
+ * stress [--bpf] [OPERATIONS [SEED]]: several processes open, group, enable, read and
  * close events at random, while traffic arrives, CPUs come and go, and one type
- * of box is tampered with. Needs two dies of two CPUs.
+ * of box is tampered with. Needs two dies of two CPUs. With --bpf, which needs Linux 6.7,
+ * BPF reads the events too: on request, from any CPU, and inside the kernel's locks.
  *
  * Traffic is entered in a ledger before and after it is sent. A count must hold
  * all that was sent wholly while its event was on, and nothing that was sent
  * wholly outside. Mostly those two bounds are the same number.
  */
 #include <inttypes.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include "bpf_reader.h"
 #include "faults.h"
 #include "kselftest.h"
 
-#define WORKERS		4
+#define WORKERS		BPF_READER_EVENTS
 #define GROUPS		6	/* open in each worker */
 #define MEMBERS		3
 #define DIES		2
@@ -41,8 +44,11 @@ enum edge { BEGUN, DONE };
 static struct {
 	atomic_ullong sent[2][ARRAY_SIZE(kinds)][DIES][BOXES][CODES];
 	atomic_int sending, hotplugs;	/* the latter is odd during one */
-	atomic_long reads, exact, ended, wrong;
+	atomic_long reads, exact, ended, wrong, neighbour_reads;
 } *ledger;
+
+static bool with_bpf;
+static int worker;
 
 struct member {
 	int fd, code;
@@ -124,6 +130,25 @@ static void toggle(struct group *group)
 	group->on = !group->on;
 }
 
+/* Returns whether BPF gave a reading, which it does only on the event's own die. */
+static bool read_by_bpf(struct group *group, struct member *member, struct reading *reading)
+{
+	int cpus[PMU_MAX_CPUS], cpu = sched_getcpu(), error;
+
+	bpf_reader_watch(worker, member->fd);
+	error = bpf_reader_read(worker, reading);
+	if (error && error != -EINVAL)
+		complain(group, "error of BPF", error, 0, 0);
+	if (error)
+		return false;
+	if (!ledger->neighbour_reads && pmu_cpus("uncore_sum_cha", cpus) == DIES)
+		ledger->neighbour_reads += cpu != cpus[group->die] && cpu == sched_getcpu();
+	/* The core gives BPF the times without a lock, so they cannot show who was multiplexed. */
+	reading->enabled = 1;
+	reading->running = 0;
+	return true;
+}
+
 static void check(struct group *group, struct member *member)
 {
 	uint64_t least = member->least, most = member->most;
@@ -132,7 +157,8 @@ static void check(struct group *group, struct member *member)
 
 	if (group->on)
 		least += excess(sent(DONE, group, member), member->begun);
-	if (event_read(member->fd, &reading)) {
+	if (!(with_bpf && pick(2) && read_by_bpf(group, member, &reading)) &&
+	    event_read(member->fd, &reading)) {
 		ledger->ended++;
 		if (!group->kind->tampered && !may_end[group - groups] &&
 		    (group->on || !met_hand_over(group, hotplugs)))
@@ -282,22 +308,40 @@ static void find_boxes(struct kind *kind)
 	kind->sum_pmu = pmu_type(sum);
 }
 
+static void report_bpf(void)
+{
+	bool everywhere = true;
+
+	for (int i = 0; bpf_reader_tracepoints[i]; i++) {
+		ksft_print_msg("%" PRIu64 " reads at %s\n", bpf_reader_hits(i),
+			       bpf_reader_tracepoints[i]);
+		everywhere &= bpf_reader_hits(i) > 0;
+	}
+	ksft_test_result(everywhere, "BPF read events at every tracepoint\n");
+	ksft_test_result(ledger->neighbour_reads, "BPF read events beside their serving CPU\n");
+}
+
 int main(int argc, char **argv)
 {
-	long operations = argc > 1 ? atol(argv[1]) : 20000, seed = argc > 2 ? atol(argv[2]) : 1;
+	long operations, seed;
 	struct lab_tally tally;
 	int died = 0;
 
+	with_bpf = argc > 1 && !strcmp(argv[1], "--bpf");
+	operations = argc > 1 + with_bpf ? atol(argv[1 + with_bpf]) : 20000;
+	seed = argc > 2 + with_bpf ? atol(argv[2 + with_bpf]) : 1;
 	ksft_print_header();
 	for (int i = 0; i < ARRAY_SIZE(kinds); i++)
 		find_boxes(&kinds[i]);
-	ksft_set_plan(4);
+	ksft_set_plan(with_bpf ? 6 : 4);
 	fflush(stdout);
 	ledger = mmap(NULL, sizeof(*ledger), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		      0);
 	lab_tally_reset();
+	if (with_bpf)
+		bpf_reader_start();
 
-	for (int worker = 0; worker < WORKERS; worker++) {
+	for (worker = 0; worker < WORKERS; worker++) {
 		if (fork())
 			continue;
 		srand48(seed * WORKERS + worker);
@@ -305,7 +349,7 @@ int main(int argc, char **argv)
 			done += operate(worker == 0);
 		exit(0);
 	}
-	for (int worker = 0; worker < WORKERS; worker++)
+	for (int i = 0; i < WORKERS; i++)
 		died |= child_status();
 
 	lab_tally(&tally);
@@ -317,5 +361,7 @@ int main(int argc, char **argv)
 			 "%d hand-overs, %ld reads of ended events\n", ledger->hotplugs / 2,
 			 ledger->ended);
 	ksft_test_result(!tally.violations, "no stray access %s\n", tally.last_violation);
+	if (with_bpf)
+		report_bpf();
 	ksft_finished();
 }

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The model's side of the processor: MSRs, the guest's calls, IPIs and the interrupt flag. */
+/*
+ * The model's side of the processor: MSRs, the guest's calls, IPIs and the interrupt flag.
+ *
+ * CPUs may run in parallel, so the model is entered only under QEMU's big lock. QEMU holds
+ * that lock for MMIO and configuration space, and drops it if an access raises an exception.
+ */
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "exec/exec-all.h"
 #include "exec/helper-proto.h"
+#include "qemu/main-loop.h"
 #include "qemu/timer.h"
 #include "system/cpu-timers.h"
 #include "tcg/helper-tcg.h"
@@ -17,7 +23,7 @@
 
 #define CPUID_TSC		0x15
 #define CPUID_FREQUENCY		0x16
-#define CLOCK_MHZ		1000	/* of the TSC and the APIC timer, under -icount shift=0 */
+#define CLOCK_MHZ		1000	/* of the TSC and the APIC timer */
 
 uint64_t lab_retired[LAB_MAX_SLOTS];
 
@@ -63,6 +69,7 @@ void helper_lab_irq_flag(CPUX86State *env)
 	if (off == stretch->off)
 		return;
 	if (stretch->accesses) {
+		BQL_LOCK_GUARD();
 		tally->irq_off_accesses = MAX(tally->irq_off_accesses, stretch->accesses);
 		tally->irq_off_instructions = MAX(tally->irq_off_instructions,
 						  lab_cpu_instructions(cpu) - stretch->start);
@@ -84,6 +91,7 @@ void lab_ipi(CPUState *target, int vector)
 	bool call = vector == CALL_SINGLE_VECTOR || vector == CALL_VECTOR;
 	int cpu = linux_cpu(target);
 
+	BQL_LOCK_GUARD();
 	model.tally.ipis++;
 	model.tally.cpu_ipis[cpu]++;
 	model.tally.call_ipis += call;
@@ -108,6 +116,7 @@ bool lab_rdmsr(CPUX86State *env, uint64_t *value, uintptr_t ra)
 {
 	uint32_t msr = env->regs[R_ECX];
 
+	BQL_LOCK_GUARD();
 	return lab_extension_handles(rdmsr, env, msr, value, ra) ||
 	       msr_done(env, model_rdmsr(die_of(env), msr, value), ra);
 }
@@ -116,6 +125,7 @@ bool lab_wrmsr(CPUX86State *env, uint64_t value, uintptr_t ra)
 {
 	uint32_t msr = env->regs[R_ECX];
 
+	BQL_LOCK_GUARD();
 	return lab_extension_handles(wrmsr, env, msr, value, ra) ||
 	       msr_done(env, model_wrmsr(die_of(env), msr, value), ra);
 }
@@ -179,6 +189,7 @@ bool lab_cpuid(CPUX86State *env, uintptr_t ra)
 {
 	uint32_t leaf = env->regs[R_EAX];
 
+	BQL_LOCK_GUARD();
 	if (leaf == LAB_LEAF)
 		return answer(env, guest_call(env, ra), 0, LAB_ANSWER);
 	/* Stating the clocks spares the guest from timing them in busy loops. */

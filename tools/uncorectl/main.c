@@ -143,8 +143,8 @@ static void take_option(struct options *options, int letter)
 
 	switch (letter) {
 	case 'M':
-		options->names = text_of("%s,%s", earlier ?: "", optarg);
-		free(earlier);
+		options->names = g_strjoin(",", earlier ?: "", optarg, NULL);
+		g_free(earlier);
 		break;
 	case 'I':
 		options->interval = parse_count(letter, 86400000);

@@ -47,7 +47,7 @@ static void print_field(const char *label, const json_t *entry, const char *key)
 /* Takes over @entry. */
 static void show(struct listing *listing, const char *heading, json_t *entry)
 {
-	const char *unit = json_string_value(json_object_get(need(entry), "unit"));
+	const char *unit = json_string_value(json_object_get(entry, "unit"));
 
 	if (listing->json) {
 		json_dumpf(entry, stdout, JSON_COMPACT);
@@ -74,7 +74,9 @@ static void show(struct listing *listing, const char *heading, json_t *entry)
 
 static json_t *describe_metric(const struct metric *metric, const struct operand *lacks)
 {
-	json_t *groups = json_array(), *events = json_array(), *seen = json_object();
+	json_t *groups = json_array(), *events = json_array();
+
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	char *rest = strdupa(metric->groups), text[EVENT_TEXT];
 	const struct operand *operand;
 
@@ -86,12 +88,9 @@ static json_t *describe_metric(const struct metric *metric, const struct operand
 	}
 	for_each_operand(operand, metric) {
 		event_format(&operand->event, text);
-		if (operand->kind != OPERAND_EVENT || json_object_get(seen, text))
-			continue;
-		json_object_set_new(seen, text, json_true());
-		json_array_append_new(events, json_string(text));
+		if (operand->kind == OPERAND_EVENT && g_hash_table_add(seen, g_strdup(text)))
+			json_array_append_new(events, json_string(text));
 	}
-	json_decref(seen);
 	return json_pack("{s:s,s:s,s:s,s:o*,s:o,s:o*,s:o,s:o*}", "kind", "metric",
 			 "name", metric->name, "unit", metric->unit,
 			 "description", json_string(metric->description),
@@ -116,7 +115,7 @@ static bool list_metrics(struct listing *listing, const struct metrics *metrics,
 		if (metric->broken)
 			sound = false;
 		else
-			show(listing, "Metrics", describe_metric(metric, pmus->has_ours ?
+			show(listing, "Metrics", describe_metric(metric, pmus->driver ?
 					metric_lacks(metric, &source) : NULL));
 	}
 	return sound;
@@ -124,15 +123,15 @@ static bool list_metrics(struct listing *listing, const struct metrics *metrics,
 
 static json_t *describe_counters(const struct counter *counter)
 {
-	const struct uncore_type_desc *unit = counter->pmu->unit;
+	const struct uncore_type_desc *desc = counter->pmu->desc;
 	const struct uncore_request *request = counter->encoding.requests;
-	int dedicated = uncore_dedicated_counter(unit, request->control);
+	int dedicated = uncore_dedicated_counter(desc, request->control);
 	json_t *counters = json_array();
 
 	if (dedicated >= 0)
 		json_array_append_new(counters, json_string(dedicated == UNCORE_FIXED ?
 							    "fixed" : "free-running"));
-	for (int i = counter->encoding.watches_counter0; dedicated < 0 && i < unit->counters; i++)
+	for (int i = counter->encoding.watches_counter0; dedicated < 0 && i < desc->counters; i++)
 		if (request->counters & BIT(i))
 			json_array_append_new(counters, json_integer(i));
 	return counters;
@@ -149,13 +148,12 @@ static void describe_rules(json_t *entry, json_t *needs, const struct counter *c
 		json_array_append_new(needs, json_string("two counters"));
 	if (encoding->watches_counter0)
 		json_array_append_new(needs, json_string("its counter-0 event in the group"));
-	uncore_for_each(format, counter->pmu->unit->formats, mask) {
-		char *term = text_of(",%s=", format->name);
+	uncore_for_each(format, counter->pmu->desc->formats, mask) {
+		g_autofree char *term = g_strdup_printf(",%s=", format->name);
 
 		if (format->word != UNCORE_CONFIG && !strstr(terms, term) &&
 		    format->mask & encoding->requests[0].filter_fields[format->word - 1])
 			json_array_append_new(accepts, json_string(format->name));
-		free(term);
 	}
 	json_object_set_new(entry, "counters", describe_counters(counter));
 	json_object_set_new(entry, "accepts", accepts);
@@ -180,7 +178,7 @@ static json_t *describe_event(const struct pmu *pmu, const struct named *named)
 		json_array_append_new(needs, json_string(term));
 		end = stpcpy(stpcpy(end, term), "=0x40,");
 	}
-	error = pmu_encode(pmu, named->terms, filled, EVERY_BOX, &counter);
+	error = pmu_encode(pmu, named->terms, filled, &counter);
 	if (!error && counter.encoding.nr_requests)
 		describe_rules(entry, needs, &counter, named->terms);
 	free(error);
@@ -189,16 +187,13 @@ static json_t *describe_event(const struct pmu *pmu, const struct named *named)
 
 static void list_events(struct listing *listing, const struct pmu *pmu)
 {
+	g_autoptr(GPtrArray) names = pmu_event_names(pmu);
 	struct named named;
-	size_t nr;
-	char **names = pmu_event_names(pmu, &nr);
 
-	for (size_t i = 0; i < nr; i++) {
-		if (matches(listing, names[i], pmu->name) && pmu_lookup(pmu, names[i], &named))
+	for (guint i = 0; i < names->len; i++)
+		if (matches(listing, names->pdata[i], pmu->name) &&
+		    pmu_lookup(pmu, names->pdata[i], &named))
 			show(listing, pmu->name, describe_event(pmu, &named));
-		free(names[i]);
-	}
-	free(names);
 }
 
 /* The name in an event as perf takes it, since that is what users paste when it fails. */
@@ -223,25 +218,25 @@ int run_list(struct options *options)
 
 	listing.pattern = pattern;
 	listing.nearest.wanted = pattern;
-	listing.glob = text_of(strpbrk(pattern, "*?[") ? "%s" : "*%s*", pattern);
+	listing.glob = g_strdup_printf(strpbrk(pattern, "*?[") ? "%s" : "*%s*", pattern);
 	listing.json = options->report.format == FORMAT_JSON;
 
 	if (options->platform)
 		pmus_of_platform(&pmus, options->platform);
 	else
 		pmus_of_machine(&pmus);
-	if (!pmus.has_ours && pmus.catalogue) {
+	if (!pmus.driver && pmus.catalogue) {
 		warnx("uncore_pmu is not loaded; this is the catalogue of %s",
 		      pmus.catalogue->platform->title);
 		pmus_of_platform(&pmus, pmus.catalogue->name);
 	}
-	if (!pmus.has_ours && options->metrics.list[0]->shipped)
+	if (!pmus.driver && options->metrics.list[0]->shipped)
 		errx(EXIT_FAILURE, "this machine has no events: see uncorectl status, or give %s%s",
 		     "--platform\nPlatforms: ", platform_names());
 
 	sound = list_metrics(&listing, &options->metrics, &pmus);
 	for (size_t p = 0; p < pmus.nr; p++)
-		if (pmu_is_ours(&pmus.list[p]))
+		if (pmus.list[p].driver)
 			list_events(&listing, &pmus.list[p]);
 	if (!listing.shown && sound)
 		warnx("nothing matches %s%s", pattern, nearest_hint(&listing.nearest));

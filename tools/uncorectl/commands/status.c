@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* uncorectl status: the findings, for people to read. */
 #include "commands.h"
+#include "live/examine.h"
 #include "live/pmu.h"
-#include "live/status.h"
 
 #define LABEL_WIDTH	14
 #define PAGE_WIDTH	100
@@ -22,9 +22,15 @@ static bool flag(const json_t *object, const char *key)
 	return json_is_true(json_object_get(object, key));
 }
 
-/* Breaks @text at blanks, and frees it. */
-static void print_line(const char *label, char *text)
+/* Breaks the text at blanks. */
+static __printf(2, 3) void print_line(const char *label, const char *format, ...)
 {
+	g_autofree char *text = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
 	for (const char *rest = text; *rest; label = "") {
 		size_t length = strlen(rest);
 		const char *blank = length > PAGE_WIDTH - LABEL_WIDTH ?
@@ -34,76 +40,66 @@ static void print_line(const char *label, char *text)
 		printf("%-*s%.*s\n", LABEL_WIDTH, label, (int)length, rest);
 		rest += length + !!blank;
 	}
-	free(text);
 }
 
-static char *describe_boxes(const json_t *entry)
+static void describe_boxes(GString *text, const json_t *entry)
 {
-	char *text = text_of("%-18s %3lld PMU%s", string(entry, "type"), number(entry, "pmus"),
-			     number(entry, "pmus") == 1 ? " " : "s"), *longer;
-
-	if (!json_object_get(entry, "working"))
-		return text;
+	g_string_printf(text, "%-18s %3lld PMU%s", string(entry, "type"), number(entry, "pmus"),
+			number(entry, "pmus") == 1 ? " " : "s");
+	if (json_object_get(entry, "working"))
+		g_string_append_printf(text, " %4lld working", number(entry, "working"));
 	if (number(entry, "bad_reads") || number(entry, "faults"))
-		longer = text_of("%s %4lld working, %lld bad reads, %lld faults", text,
-				 number(entry, "working"), number(entry, "bad_reads"),
-				 number(entry, "faults"));
-	else
-		longer = text_of("%s %4lld working", text, number(entry, "working"));
-	free(text);
-	return longer;
+		g_string_append_printf(text, ", %lld bad reads, %lld faults",
+				       number(entry, "bad_reads"), number(entry, "faults"));
 }
 
-static char *describe_missing(const json_t *entry)
+static void describe_missing(GString *text, const json_t *entry)
 {
-	char *text = NULL;
-	size_t size, i;
-	FILE *file = need(open_memstream(&text, &size));
 	json_t *box;
+	size_t i;
 
 	json_array_foreach(json_object_get(entry, "boxes"), i, box)
-		fprintf(file, "%s%s on die %lld", i ? ", " : "", string(box, "pmu"),
-			number(box, "die"));
-	fprintf(file, ": %s", string(entry, "cause"));
-	fclose(file);
-	return text;
+		g_string_append_printf(text, "%s%s on die %lld", i ? ", " : "", string(box, "pmu"),
+				       number(box, "die"));
+	g_string_append_printf(text, ": %s", string(entry, "cause"));
 }
 
-static char *describe_holder(const json_t *entry)
+static void describe_holder(GString *text, const json_t *entry)
 {
-	char *text = NULL;
 	const char *term;
 	json_t *value;
-	size_t size;
-	FILE *file = need(open_memstream(&text, &size));
 
-	fprintf(file, "%s[%lld] has ", string(entry, "command"), number(entry, "pid"));
+	g_string_printf(text, "%s[%lld] has ", string(entry, "command"), number(entry, "pid"));
 	if (number(entry, "counter") == UNCORE_FIXED)
-		fputs("the fixed counter", file);
+		g_string_append(text, "the fixed counter");
 	else
-		fprintf(file, "counter %lld", number(entry, "counter"));
-	fprintf(file, " of %lld %s box%s: config %s", number(entry, "boxes"), string(entry, "type"),
-		number(entry, "boxes") == 1 ? "" : "es", string(entry, "config"));
+		g_string_append_printf(text, "counter %lld", number(entry, "counter"));
+	g_string_append_printf(text, " of %lld %s box%s: config %s", number(entry, "boxes"),
+			       string(entry, "type"), number(entry, "boxes") == 1 ? "" : "es",
+			       string(entry, "config"));
 	json_object_foreach(json_object_get(entry, "filters"), term, value)
-		fprintf(file, ", %s=%s", term, json_string_value(value));
-	fclose(file);
-	return text;
+		g_string_append_printf(text, ", %s=%s", term, json_string_value(value));
 }
 
-static char *describe_journal(const json_t *entry)
+static void describe_journal(GString *text, const json_t *entry)
 {
-	return text_of("%s %s", string(entry, "time"), string(entry, "text"));
+	g_string_printf(text, "%s %s", string(entry, "time"), string(entry, "text"));
 }
 
-static void print_list(const char *label, const json_t *list, char *(*describe)(const json_t *))
+static void print_list(const char *label, const json_t *list,
+		       void (*describe)(GString *text, const json_t *entry))
 {
 	json_t *entry;
 	size_t i;
 
 	if (!json_array_size(list))
-		print_line(label, text_of(json_is_null(list) ? "(only root may see)" : "none"));
-	json_array_foreach(list, i, entry)
-		print_line(i ? "" : label, describe(entry));
+		print_line(label, json_is_null(list) ? "(only root may see)" : "none");
+	json_array_foreach(list, i, entry) {
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		describe(text, entry);
+		print_line(i ? "" : label, "%s", text->str);
+	}
 }
 
 static void print_report(const json_t *report)
@@ -118,17 +114,17 @@ static void print_report(const json_t *report)
 				  number(cpu, "dies"), number(cpu, "dies") == 1 ? "" : "s",
 				  flag(cpu, "virtual") ? "; virtual" : ""));
 	if (number(cpu, "family") >= 0)
-		print_line("", text_of("family %lld, model %#llx, stepping %lld",
-				       number(cpu, "family"), number(cpu, "model"),
-				       number(cpu, "stepping")));
+		print_line("", "family %lld, model %#llx, stepping %lld",
+			   number(cpu, "family"), number(cpu, "model"),
+			   number(cpu, "stepping"));
 	if (string(cpu, "platform"))
-		print_line("Platform", text_of("%s (%s)", string(cpu, "title"),
-					       string(cpu, "platform")));
-	print_line("Driver", text_of("%s, on Linux %s", driver, string(report, "kernel")));
+		print_line("Platform", "%s (%s)", string(cpu, "title"),
+			   string(cpu, "platform"));
+	print_line("Driver", "%s, on Linux %s", driver, string(report, "kernel"));
 	if (string(report, "last_message"))
-		print_line("Last logged", text_of("%s", string(report, "last_message")));
+		print_line("Last logged", "%s", string(report, "last_message"));
 	print_list("Boxes", json_object_get(report, "boxes"), describe_boxes);
-	if (!strcmp(driver, "uncore_pmu")) {
+	if (!strcmp(driver, DRIVER_OURS)) {
 		print_list("Missing", json_object_get(report, "missing"), describe_missing);
 		print_list("Holders", json_object_get(report, "holders"), describe_holder);
 		print_list("Refusals", json_object_get(report, "refusals"), describe_journal);
@@ -147,8 +143,8 @@ static void print_report(const json_t *report)
 		puts("\nNo problems found.");
 	json_array_foreach(json_object_get(report, "problems"), i, entry) {
 		putchar('\n');
-		print_line("Problem", text_of("%s", string(entry, "problem")));
-		print_line("Remedy", text_of("%s", string(entry, "remedy")));
+		print_line("Problem", "%s", string(entry, "problem"));
+		print_line("Remedy", "%s", string(entry, "remedy"));
 	}
 }
 

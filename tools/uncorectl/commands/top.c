@@ -6,8 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "commands.h"
-#include "live/counting.h"
+#include "counting.h"
 
 #define LABEL_WIDTH	20
 #define VALUE_WIDTH	14
@@ -30,8 +29,8 @@ struct top {
 	struct source source;
 	const struct metrics *shipped;
 	struct metrics counted;
-	struct counting counting;
-	struct line *lines;
+	struct session session;
+	struct line lines[256];
 	size_t nr_lines;
 	double dram_peaks[3];
 	int first_line;
@@ -45,7 +44,7 @@ static struct metric *find(const struct top *top, const char *name)
 
 static struct line *add_line(struct top *top, int depth, char *label)
 {
-	struct line *line = append(top->lines, top->nr_lines);
+	struct line *line = &top->lines[top->nr_lines++];
 
 	line->depth = depth;
 	line->label = label;
@@ -54,22 +53,22 @@ static struct line *add_line(struct top *top, int depth, char *label)
 
 static void add_heading(struct top *top, const char *label)
 {
-	add_line(top, 0, need(strdup(label)))->heading = true;
+	add_line(top, 0, g_strdup(label))->heading = true;
 }
 
 /* A copy that counts one box; it shares its formula with the original. */
 static struct metric *count_metric(struct top *top, const struct metric *metric, int box)
 {
 	size_t size = metric->formula.nr_symbols * sizeof(*metric->operands);
-	struct metric *copy = need(malloc(sizeof(*copy)));
+	struct metric *copy = g_malloc(sizeof(*copy));
 	struct operand *operand;
 
 	*copy = *metric;
-	copy->operands = memcpy(need(malloc(size)), metric->operands, size);
+	copy->operands = memcpy(g_malloc(size), metric->operands, size);
 	for_each_operand(operand, copy)
 		if (box != EVERY_BOX)
 			operand->event.box = box;
-	*append(top->counted.list, top->counted.nr) = copy;
+	metrics_append(&top->counted, copy);
 	return copy;
 }
 
@@ -81,7 +80,8 @@ static struct box *boxes_of(struct top *top, const struct metric *metric, size_t
 	for_each_operand(operand, metric)
 		if (operand->kind == OPERAND_EVENT && !counter.pmu)
 			free(pmus_resolve(&top->pmus, &operand->event, &counter));
-	return pmu_boxes(counter.pmu, nr);
+	*nr = counter.pmu->boxes->len;
+	return (struct box *)counter.pmu->boxes->data;
 }
 
 static bool add_traffic(struct top *top, int depth, const char *label, const char *part, int box)
@@ -90,14 +90,14 @@ static bool add_traffic(struct top *top, int depth, const char *label, const cha
 	struct line *line;
 
 	for (int i = 0; i < 2; i++) {
-		char *name = text_of("dram_%s%s_bandwidth", part, i ? "write" : "read");
+		char *name = g_strdup_printf("dram_%s%s_bandwidth", part, i ? "write" : "read");
 
 		metrics[i] = find(top, name);
 		free(name);
 		if (!metrics[i])
 			return false;
 	}
-	line = add_line(top, depth, need(strdup(label)));
+	line = add_line(top, depth, g_strdup(label));
 	line->metric = count_metric(top, metrics[0], box);
 	line->second = count_metric(top, metrics[1], box);
 	line->unit = line->metric->unit;
@@ -107,7 +107,7 @@ static bool add_traffic(struct top *top, int depth, const char *label, const cha
 
 static void add_sum(struct top *top, int depth, const char *label, const char *unit)
 {
-	struct line *line = add_line(top, depth, need(strdup(label)));
+	struct line *line = add_line(top, depth, g_strdup(label));
 
 	line->unit = unit;
 	line->peak = &top->dram_peaks[depth];
@@ -149,7 +149,6 @@ static void add_dram(struct top *top)
 		add_traffic(top, 2, "subchannel 0", "sch0_", boxes[b].number);
 		add_traffic(top, 2, "subchannel 1", "sch1_", boxes[b].number);
 	}
-	free(boxes);
 }
 
 static void add_metric(struct top *top, const char *heading, const char *name, char *label, int box)
@@ -164,7 +163,7 @@ static void add_metric(struct top *top, const char *heading, const char *name, c
 	line = add_line(top, 0, label);
 	line->metric = count_metric(top, metric, box);
 	line->unit = metric->unit;
-	line->peak = need(calloc(1, sizeof(*line->peak)));
+	line->peak = g_new0(double, 1);
 	*line->peak = strcmp(metric->unit, "%") ? 0 : 100;
 }
 
@@ -183,9 +182,8 @@ static void add_lines(struct top *top)
 		add_metric(top, NULL, "remote_share", "remote share", EVERY_BOX);
 	add_metric(top, "Socket links", "link_out_bandwidth", "data out", EVERY_BOX);
 	for (size_t i = 0; i < nr; i++)
-		add_metric(top, NULL, load->name, text_of("link %d load", links[i].number),
+		add_metric(top, NULL, load->name, g_strdup_printf("link %d load", links[i].number),
 			   links[i].number);
-	free(links);
 	add_dram(top);
 }
 
@@ -241,7 +239,7 @@ static void draw_bar(const struct top *top, const struct line *line, const struc
 
 static void update_peaks(struct top *top)
 {
-	const struct sample *sample = &top->counting.sample;
+	const struct sample *sample = &top->session.sample;
 	double first;
 
 	for (const struct line *line = top->lines; line < top->lines + top->nr_lines; line++) {
@@ -256,7 +254,7 @@ static void update_peaks(struct top *top)
 
 static void draw(struct top *top, bool sampled)
 {
-	const struct sample *sample = &top->counting.sample;
+	const struct sample *sample = &top->session.sample;
 	int sockets = sample->nr_scopes - 1, rows = LINES - HEADER_ROWS - 1;
 	int shown = MIN(sockets, (COLS - LABEL_WIDTH) / MIN_COLUMN), column;
 	const struct scope *scopes;
@@ -328,15 +326,15 @@ int run_top(struct options *options)
 
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
 		errx(EXIT_FAILURE, "top needs a terminal; stat -I prints to anything");
-	pmus_of_machine(&top.pmus);
-	counting_needs_driver(&top.pmus, &options->metrics);
+	find_pmus(&top.pmus, options);
 	top.source = pmus_as_source(&top.pmus);
 	top.shipped = &options->metrics;
 	add_lines(&top);
 	if (!top.nr_lines)
 		errx(EXIT_FAILURE, "this machine has none of the events: see uncorectl status");
-	counting_start(&top.counting, &top.counted, &top.pmus);
-	top.counting.quiet = true;
+	session_init(&top.session, &top.counted, &top.pmus, 0);
+	start_session(&top.session);
+	top.session.quiet = true;
 
 	open_screen();
 	for (deadline = now() + interval; key != 'q' && isatty(STDIN_FILENO); key = getch()) {
@@ -346,7 +344,7 @@ int run_top(struct options *options)
 		if (key == 'r' && taken)
 			reset_peaks(&top);
 		if (now() >= deadline) {
-			counting_read(&top.counting);
+			session_read(&top.session);
 			update_peaks(&top);
 			deadline = fmax(deadline + interval, now() + interval / 2);
 			taken++;

@@ -2,7 +2,6 @@
 /* Finds out what counts on this machine, what does not, and what would mend it. */
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <linux/capability.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
@@ -10,12 +9,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "examine.h"
 #include "pmu.h"
-#include "status.h"
 
-#define OURS		"uncore_pmu"
-#define IN_TREE		"intel_uncore"
-#define IBS		"ibs_nb"
+#define OURS		DRIVER_OURS
+#define IN_TREE		DRIVER_IN_TREE
+#define IBS		DRIVER_IBS
 #define MODPROBE_RULE	"/usr/lib/modprobe.d/uncore-pmu.conf"
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 /* The driver keeps old faults, which should not fail a health check for ever. */
@@ -23,7 +22,7 @@
 
 enum remedy {
 	ALLOW, USE_HOST, USE_PERF, TRY_GENERIC, BLACKLIST, SWAP, STOP_AND_SWAP, INSTALL_RULE, LOAD,
-	LOAD_IBS, REBUILD, ENROL, UNHIDE, RELOAD, BRING_ONLINE, STOP_AGENT,
+	LOAD_IBS, REBUILD, ENROL, UNHIDE, RELOAD, BRING_ONLINE, STOP_OTHER_TOOL,
 };
 
 static const char *const remedies[] = {
@@ -52,7 +51,7 @@ static const char *const remedies[] = {
 		"Update the BIOS, and reboot. If the box worked before, reload the module: rmmod " OURS
 		" && modprobe " OURS,
 	[BRING_ONLINE] = "Bring one of its CPUs online: chcpu -e N",
-	[STOP_AGENT] =
+	[STOP_OTHER_TOOL] =
 		"Start them again. If a register changed, stop the program that writes it directly (PCM, LIKWID, firmware), or have it use perf.",
 };
 
@@ -88,32 +87,21 @@ static void set_section(struct examination *examination, const char *key, json_t
 	json_object_set_new(examination->report, key, value ?: json_null());
 }
 
-static bool exists(const char *pattern)
-{
-	glob_t found;
-	bool any = !glob(pattern, 0, NULL, &found);
-
-	globfree(&found);
-	return any;
-}
-
 static void examine_cpu(struct examination *examination)
 {
 	const struct uncore_catalogue *catalogue = examination->pmus.catalogue;
 	const struct processor *processor = &examination->processor;
-	struct cpus online = cpus_of(NULL);
-	int dies = 0;
+	struct topology topology = {};
 
-	for (size_t i = 0; i < online.nr; i++)
-		dies += cpu_on_die(&online, &online.list[i]) == &online.list[i];
+	topology_update(&topology);
 	set_section(examination, "cpu",
 		    json_pack("{s:s,s:i,s:i,s:i,s:i,s:b,s:s?,s:s?}", "name", processor->name,
 			      "family", processor->family, "model", processor->model,
-			      "stepping", processor->stepping, "dies", dies,
+			      "stepping", processor->stepping, "dies", topology.dies->len,
 			      "virtual", processor->virtual,
 			      "platform", catalogue ? catalogue->name : NULL,
 			      "title", catalogue ? catalogue->platform->title : NULL));
-	free(online.list);
+	topology_clear(&topology);
 }
 
 static bool has_capability(int capability)
@@ -172,7 +160,7 @@ static void examine_secure_boot(struct examination *examination)
 static char *last_message(const char *module)
 {
 	int descriptor = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	char record[8192], *prefix = text_of(";%s: ", module), *message = NULL;
+	char record[8192], *prefix = g_strdup_printf(";%s: ", module), *message = NULL;
 
 	while (descriptor >= 0) {
 		ssize_t length = read(descriptor, record, sizeof(record) - 1);
@@ -190,7 +178,7 @@ static char *last_message(const char *module)
 			continue;
 		text += strlen(prefix);
 		free(message);
-		message = need(strndup(text, strcspn(text, "\n")));
+		message = g_strndup(text, strcspn(text, "\n"));
 	}
 	free(prefix);
 	return message;
@@ -199,7 +187,7 @@ static char *last_message(const char *module)
 static bool is_installed(const struct examination *examination, const char *module)
 {
 	char *modules = read_text("/lib/modules/%s/modules.dep", examination->kernel.release);
-	char *file = text_of("/%s.ko", module);
+	char *file = g_strdup_printf("/%s.ko", module);
 	bool found = modules && strstr(modules, file);
 
 	free(modules);
@@ -211,12 +199,12 @@ static void explain_in_tree(struct examination *examination)
 {
 	enum remedy remedy = SWAP;
 
-	if (!exists("/sys/module/" IN_TREE "/initstate"))
+	if (!any_file_matches("/sys/module/" IN_TREE "/initstate"))
 		remedy = BLACKLIST;
 	else if (read_number(0, "/sys/module/" IN_TREE "/refcnt"))
 		remedy = STOP_AND_SWAP;
 	add_problem(examination, remedy, IN_TREE " has the boxes, so there are no sum PMUs.");
-	if (remedy != BLACKLIST && !exists(MODPROBE_RULE))
+	if (remedy != BLACKLIST && !any_file_matches(MODPROBE_RULE))
 		add_problem(examination, INSTALL_RULE,
 			    "Without " MODPROBE_RULE ", it comes back at each boot.");
 }
@@ -256,21 +244,26 @@ static void explain_unloaded(struct examination *examination, bool in_tree)
 		add_problem(examination, ENROL, "The kernel loads only modules of enrolled keys.");
 }
 
-static void tally(json_t *object, const char *key, json_int_t amount)
+static void add_to_field(json_t *object, const char *key, json_int_t amount)
 {
 	amount += json_integer_value(json_object_get(object, key));
 	json_object_set_new(object, key, json_integer(amount));
 }
 
-/* The entry of @list that equals @identity in its keys, which is added if there is none. */
-static json_t *entry_for(json_t *list, json_t *index, json_t *identity)
+static GHashTable *new_index(void)
 {
-	char *key = need(json_dumps(identity, JSON_COMPACT));
-	json_t *entry = json_object_get(index, key);
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* The entry of @list that equals @identity in its keys, which is added if there is none. */
+static json_t *entry_for(json_t *list, GHashTable *index, json_t *identity)
+{
+	char *key = json_dumps(identity, JSON_COMPACT);
+	json_t *entry = g_hash_table_lookup(index, key);
 
 	if (!entry) {
 		entry = identity;
-		json_object_set(index, key, entry);
+		g_hash_table_insert(index, g_strdup(key), entry);
 		json_array_append(list, entry);
 	}
 	json_decref(identity);
@@ -287,9 +280,9 @@ static json_t *name_filters(struct examination *examination, const char *type, c
 	json_t *filters = json_object();
 
 	for (const struct pmu *pmu = pmus->list; pmu < pmus->list + pmus->nr; pmu++) {
-		if (!pmu->unit || strcmp(pmu->as_event.pmu, type))
+		if (!pmu->desc || strcmp(pmu->type, type))
 			continue;
-		uncore_for_each(format, pmu->unit->formats, mask) {
+		uncore_for_each(format, pmu->desc->formats, mask) {
 			u64 value = extract_bits(left[format->word], format->mask);
 
 			if (value)
@@ -301,10 +294,10 @@ static json_t *name_filters(struct examination *examination, const char *type, c
 	return filters;
 }
 
-static void examine_holders(struct examination *examination, json_t *index, const char *pmu,
+static void examine_holders(struct examination *examination, GHashTable *index, const char *pmu,
 			    const char *type)
 {
-	char *text = read_text(PMU_FOLDER "/%s/holders", pmu), *line;
+	char *text = read_text(PMU_DIRECTORY "/%s/holders", pmu), *line;
 
 	if (!text && errno == EACCES)
 		set_section(examination, "holders", NULL);
@@ -322,48 +315,46 @@ static void examine_holders(struct examination *examination, json_t *index, cons
 				   "config2", config[2], "pid", pid,
 				   "command", json_string(line + comm) ?: json_string("?"),
 				   "filters", name_filters(examination, type, config));
-		tally(entry_for(section(examination, "holders"), index, holder), "boxes", 1);
+		holder = entry_for(section(examination, "holders"), index, holder);
+		add_to_field(holder, "boxes", 1);
 	}
 	free(text);
 }
 
-static void examine_box(struct examination *examination, json_t *index, const char *pmu)
+static void examine_box(struct examination *examination, GHashTable *index, const char *pmu,
+			const char *type)
 {
-	char *state = read_text(PMU_FOLDER "/%s/state", pmu), *line;
-	char *tallies = read_text(PMU_FOLDER "/%s/tallies", pmu);
-	struct event event = {};
-	json_t *entry;
+	char *state = read_text(PMU_DIRECTORY "/%s/state", pmu), *line;
+	char *statistics = read_text(PMU_DIRECTORY "/%s/tallies", pmu);
+	json_t *entry = entry_for(section(examination, "boxes"), index,
+				  json_pack("{s:s}", "type", type));
 
-	event_set_pmu(&event, pmu);
-	entry = entry_for(section(examination, "boxes"), index,
-			  json_pack("{s:s}", "type", event.pmu));
-	tally(entry, "pmus", 1);
+	add_to_field(entry, "pmus", 1);
 	for_each_line(line, state)
-		tally(entry, "working", ends_with(line, " ok"));
-	for_each_line(line, tallies) {
+		add_to_field(entry, "working", ends_with(line, " ok"));
+	for_each_line(line, statistics) {
 		long long bad_reads, faults;
 
 		if (sscanf(line, "die%*u bad_reads=%lld faults=%lld", &bad_reads, &faults) != 2)
 			continue;
-		tally(entry, "bad_reads", bad_reads);
-		tally(entry, "faults", faults);
+		add_to_field(entry, "bad_reads", bad_reads);
+		add_to_field(entry, "faults", faults);
 	}
-	examine_holders(examination, index, pmu, event.pmu);
-	free(tallies);
+	examine_holders(examination, index, pmu, type);
+	free(statistics);
 	free(state);
 }
 
 static void examine_boxes(struct examination *examination)
 {
-	json_t *index = need(json_object());
-	glob_t found = {};
+	g_autoptr(GHashTable) index = new_index();
+	const struct pmus *pmus = &examination->pmus;
+	const struct box *box;
 
-	glob(PMU_FOLDER "/uncore*", 0, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++)
-		if (!starts_with(basename(found.gl_pathv[i]), "uncore_sum"))
-			examine_box(examination, index, basename(found.gl_pathv[i]));
-	globfree(&found);
-	json_decref(index);
+	for (const struct pmu *pmu = pmus->list; pmu < pmus->list + pmus->nr; pmu++)
+		if (pmu->driver)
+			for_each_in(box, pmu->boxes)
+				examine_box(examination, index, box->name, pmu->type);
 }
 
 static bool has_type(struct examination *examination, const char *type)
@@ -395,8 +386,9 @@ static void judge_missing(struct examination *examination, json_t *entry)
 
 static void examine_missing(struct examination *examination)
 {
-	char *text = read_text(STATUS_FOLDER "/missing"), *line;
-	json_t *index = need(json_object()), *missing = section(examination, "missing"), *entry;
+	g_autoptr(GHashTable) index = new_index();
+	char *text = read_text(STATUS_DIRECTORY "/missing"), *line;
+	json_t *missing = section(examination, "missing"), *entry;
 	size_t i;
 
 	for_each_line(line, text) {
@@ -416,7 +408,6 @@ static void examine_missing(struct examination *examination)
 	}
 	json_array_foreach(missing, i, entry)
 		judge_missing(examination, entry);
-	json_decref(index);
 	free(text);
 }
 
@@ -425,9 +416,11 @@ static void examine_dies(struct examination *examination)
 	const struct pmu *pmu = examination->pmus.list, *end = pmu + examination->pmus.nr;
 	char *state, *line;
 
-	while (pmu < end && !pmu->sum)
+	while (pmu < end && !pmu->sums->len)
 		pmu++;
-	state = pmu < end ? read_text(PMU_FOLDER "/%s/state", pmu->name) : NULL;
+	if (pmu == end)
+		return;
+	state = read_text(PMU_DIRECTORY "/%s/state", g_array_index(pmu->sums, struct box, 0).name);
 	for_each_line(line, state)
 		if (ends_with(line, " offline"))
 			add_problem(examination, BRING_ONLINE,
@@ -439,7 +432,7 @@ static void examine_dies(struct examination *examination)
 /* Returns the last entry if it is recent. */
 static const char *read_journal(struct examination *examination, const char *name)
 {
-	char *text = read_text(STATUS_FOLDER "/%s", name), *line;
+	char *text = read_text(STATUS_DIRECTORY "/%s", name), *line;
 	const char *recent = NULL;
 
 	if (!text && errno == EACCES)
@@ -465,33 +458,30 @@ static void examine_journals(struct examination *examination)
 
 	read_journal(examination, "refusals");
 	if (fault)
-		add_problem(examination, STOP_AGENT, "Counts were ended in the last hour: %s.",
+		add_problem(examination, STOP_OTHER_TOOL, "Counts were ended in the last hour: %s.",
 			    fault);
 }
 
 json_t *examine_machine(void)
 {
 	static struct examination examination;
-	bool ours = exists(STATUS_FOLDER), ibs = exists(PMU_FOLDER "/" IBS);
-	bool in_tree = !ours && exists(PMU_FOLDER "/uncore*");
-	const char *driver = ours ? OURS : ibs ? IBS : in_tree ? IN_TREE : NULL;
+	bool ours = any_file_matches(STATUS_DIRECTORY);
+	const char *driver;
 
 	examination.processor = this_processor();
 	pmus_of_machine(&examination.pmus);
+	driver = ours ? OURS : examination.pmus.driver;
 	uname(&examination.kernel);
-	examination.report = need(json_pack("{s:s,s:s?,s:n,s:[],s:[],s:[],s:[],s:[],s:[]}",
-					    "kernel", examination.kernel.release, "driver", driver,
-					    "last_message", "boxes", "missing", "holders",
-					    "refusals", "faults", "problems"));
+	examination.report = json_pack("{s:s,s:s?,s:n,s:[],s:[],s:[],s:[],s:[],s:[]}",
+				       "kernel", examination.kernel.release, "driver", driver,
+				       "last_message", "boxes", "missing", "holders", "refusals",
+				       "faults", "problems");
 	examine_cpu(&examination);
 	examine_secure_boot(&examination);
-	if (!ours && !ibs)
-		explain_unloaded(&examination, in_tree);
+	if (!ours && g_strcmp0(driver, IBS))
+		explain_unloaded(&examination, !g_strcmp0(driver, IN_TREE));
 	examine_permissions(&examination);
 	examine_boxes(&examination);
-	if (ibs)
-		json_array_append_new(section(&examination, "boxes"),
-				      json_pack("{s:s,s:i}", "type", IBS, "pmus", 1));
 	if (ours) {
 		examine_missing(&examination);
 		examine_dies(&examination);

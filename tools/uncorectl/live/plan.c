@@ -1,51 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Puts the events that a metric has on one PMU into one group, so that they
- * cover the same time even when groups take turns. The fit is worked out with
- * the driver's own code: trial opens would fill its list of refusals.
+ * cover the same time even when groups are multiplexed. The fit is worked out
+ * with the driver's own code: trial opens would fill its list of refusals.
  */
-#include "../driver/lib/schedule.h"
-#include "counting.h"
+#include "../driver/lib/fit.h"
+#include "plan.h"
 
 static int find_member(const struct group *group, const struct counter *counter)
 {
 	for (size_t i = 0; i < group->nr_members; i++)
 		if (!memcmp(group->members[i].config, counter->config, sizeof(counter->config)) &&
-		    group->members[i].scale == counter->scale)
+		    group->members[i].scale == counter->scale &&
+		    group->members[i].box == counter->box &&
+		    group->members[i].any_box == counter->any_box)
 			return i;
 	return -1;
 }
 
-static bool fits(const struct group *group)
+/* Whether events of one PMU can count together. If its rules are not known, they are taken to. */
+static bool fit_together(const struct counter *counters, size_t nr)
 {
-	const struct uncore_request *requests[2 * GROUP_LIMIT];
-	struct uncore_claim claims[2 * GROUP_LIMIT];
-	const struct uncore_type_desc *unit = group->members[0].pmu->unit;
-	size_t nr = 0;
+	const struct uncore_type_desc *desc = counters->pmu->desc;
+	struct uncore_fit fit = { .desc = desc };
+	char reason[UNCORE_REASON_SIZE];
 
-	for (size_t m = 0; m < group->nr_members; m++) {
-		const struct uncore_encoding *encoding = &group->members[m].encoding;
+	for (size_t i = 0; i < nr && counters->encoding.nr_requests; i++) {
+		const struct uncore_encoding *encoding = &counters[i].encoding;
 
-		for (size_t r = 0; r < encoding->nr_requests; r++) {
-			const struct uncore_request *request = &encoding->requests[r];
-			u32 allowed = request->counters;
-			size_t i;
-
-			for (i = 0; i < nr && !uncore_requests_equal(requests[i], request); i++)
-				if (uncore_filter_clash(requests[i], request, 0) ||
-				    uncore_filter_clash(requests[i], request, 1))
-					return false;
-			if (i < nr)
-				continue;
-			if (uncore_dedicated_counter(unit, request->control) < 0)
-				allowed &= BIT(unit->counters) - 1;
-			if (encoding->watches_counter0)
-				allowed &= ~BIT(0);
-			requests[nr] = request;
-			claims[nr++] = (struct uncore_claim){ allowed, UNCORE_NOWHERE };
-		}
+		fit.counters = BIT(desc->counters) - 1;
+		if (uncore_dedicated_counter(desc, encoding->requests->control) >= 0)
+			fit.counters = encoding->requests->counters;
+		if (encoding->watches_counter0)
+			fit.counters &= ~BIT(0);
+		if (!uncore_fit_add(&fit, encoding, reason))
+			return false;
 	}
-	return nr <= UNCORE_COUNTERS && uncore_assign(claims, nr);
+	return true;
 }
 
 static bool try_adding(struct group *group, const struct counter *counter)
@@ -55,7 +46,7 @@ static bool try_adding(struct group *group, const struct counter *counter)
 	if (group->nr_members == GROUP_LIMIT)
 		return false;
 	group->members[group->nr_members++] = *counter;
-	if (group->nr_members == 1 || fits(group))
+	if (group->nr_members == 1 || fit_together(group->members, group->nr_members))
 		return true;
 	group->nr_members--;
 	return false;
@@ -73,9 +64,9 @@ static bool may_join(const struct group *group, const struct group *part)
 
 		if (find_member(group, counter) >= 0)
 			continue;
-		/* Of an unknown PMU, nobody can say how many counters it has. */
+		/* Nobody can say how many counters an unknown PMU has. */
 		if (counter->encoding.watches_counter0 ||
-		    (!counter->encoding.nr_requests && (pmu->sum || !pmu_is_ours(pmu))))
+		    (!counter->encoding.nr_requests && !pmu_has_driver(pmu, DRIVER_IBS)))
 			return false;
 		/* Different boxes do not compete, and one that is broken would stop the other. */
 		for (size_t m = 0; m < group->nr_members; m++)
@@ -86,13 +77,13 @@ static bool may_join(const struct group *group, const struct group *part)
 	return true;
 }
 
-/* Into the group that has most of it already. */
-static const struct group *place(struct plan *plan, const struct group *part)
+/* Puts @part into the group that has most of it already. */
+static const struct group *merge(struct plan *plan, const struct group *part)
 {
-	struct group *best = NULL, merged = *part;
+	struct group *best = NULL, merged = *part, *group;
 	size_t fewest = GROUP_LIMIT + 1;
 
-	for (struct group *group = plan->groups; group < plan->groups + plan->nr_groups; group++) {
+	for_each_in(group, plan->groups) {
 		struct group trial;
 		size_t added = 0;
 
@@ -107,7 +98,7 @@ static const struct group *place(struct plan *plan, const struct group *part)
 			best = group;
 		}
 	}
-	best = best ?: append(plan->groups, plan->nr_groups);
+	best = best ?: add_to(plan->groups, struct group);
 	for (size_t i = best->nr_members; i < merged.nr_members; i++)
 		merged.slots[i] = plan->nr_slots++;
 	*best = merged;
@@ -117,12 +108,13 @@ static const struct group *place(struct plan *plan, const struct group *part)
 static void plan_metric(struct plan *plan, struct metric *metric, const struct pmus *pmus)
 {
 	size_t nr = metric->formula.nr_symbols;
-	struct counter *counters = need(calloc(nr + 1, sizeof(*counters)));
+	g_autofree struct counter *counters = g_new0(struct counter, nr);
 
 	for (size_t i = 0; i < nr; i++) {
-		const struct operand *operand = &metric->operands[i];
-		char *error;
+		struct operand *operand = &metric->operands[i];
+		g_autofree char *error = NULL;
 
+		operand->slot = NO_SLOT;
 		if (operand->kind != OPERAND_EVENT)
 			continue;
 		error = pmus_resolve(pmus, &operand->event, &counters[i]);
@@ -131,7 +123,6 @@ static void plan_metric(struct plan *plan, struct metric *metric, const struct p
 		else if (counters[i].ignored)
 			warnx("%s: %s counts unfiltered: it ignores bits %#llx of config1",
 			      metric->name, operand->name, counters[i].ignored);
-		free(error);
 	}
 
 	/* A metric with more events than counters takes several rounds for one PMU. */
@@ -147,7 +138,7 @@ static void plan_metric(struct plan *plan, struct metric *metric, const struct p
 					if (counters[i].pmu == pmu &&
 					    counters[i].encoding.watches_counter0 == watchers)
 						try_adding(&part, &counters[i]);
-			group = place(plan, &part);
+			group = merge(plan, &part);
 			for (size_t i = first; i < nr; i++) {
 				if (counters[i].pmu != pmu || find_member(&part, &counters[i]) < 0)
 					continue;
@@ -157,11 +148,90 @@ static void plan_metric(struct plan *plan, struct metric *metric, const struct p
 			}
 		}
 	}
-	free(counters);
 }
 
 void plan_groups(struct plan *plan, const struct metrics *metrics, const struct pmus *pmus)
 {
+	*plan = (struct plan){ .groups = g_array_new(false, true, sizeof(struct group)) };
 	for (size_t m = 0; m < metrics->nr; m++)
 		plan_metric(plan, metrics->list[m], pmus);
+}
+
+/* Adds the events of @metric that this machine has to @counters. */
+static GArray *add_counters(GArray *counters, const struct metric *metric, const struct pmus *pmus)
+{
+	const struct operand *operand;
+	struct counter counter;
+
+	counters = counters ?: g_array_new(false, false, sizeof(struct counter));
+	for_each_operand(operand, metric) {
+		g_autofree char *error = NULL;
+
+		if (operand->kind != OPERAND_EVENT)
+			continue;
+		error = pmus_resolve(pmus, &operand->event, &counter);
+		if (!error)
+			g_array_append_val(counters, counter);
+	}
+	return counters;
+}
+
+/* Whether those of @counters that are on @pmu would be multiplexed. */
+static bool is_crowded(const struct pmu *pmu, const GArray *counters)
+{
+	g_autoptr(GArray) own = g_array_new(false, false, sizeof(struct counter));
+	const struct counter *counter;
+
+	for_each_in(counter, counters)
+		if (counter->pmu == pmu)
+			g_array_append_val(own, *counter);
+	return !fit_together((struct counter *)own->data, own->len);
+}
+
+/* A definition with a higher rank is better. A level counts for more than a free counter. */
+static int rank(const struct metric *metric, const struct pmus *pmus, const GArray *others,
+		unsigned int levels)
+{
+	g_autoptr(GArray) own = add_counters(NULL, metric, pmus);
+	g_autoptr(GArray) all = add_counters(NULL, metric, pmus);
+	const struct counter *counter;
+	bool crowded = false;
+
+	g_array_append_vals(all, others->data, others->len);
+	for_each_in(counter, own) {
+		levels &= BIT(counter->pmu->level) | (counter->pmu->sums->len > 1) << LEVEL_NODE;
+		crowded |= is_crowded(counter->pmu, all);
+	}
+	return 2 * __builtin_popcount(levels & ~BIT(LEVEL_SOCKET)) + !crowded;
+}
+
+static bool is_alternative(const struct metric *other, const struct metric *metric,
+			   const struct source *source)
+{
+	return other != metric && other->shipped && !strcmp(other->name, metric->name) &&
+	       (!*other->platforms || in_list(other->platforms, source->platform ?: "")) &&
+	       !metric_lacks(other, source);
+}
+
+void plan_definitions(struct metrics *chosen, const struct metrics *all, struct pmus *pmus,
+		      unsigned int levels)
+{
+	g_autoptr(GArray) counters = g_array_new(false, false, sizeof(struct counter));
+	struct source source = pmus_as_source(pmus);
+
+	/* The first choices stay in @counters, so that reads and writes move together. */
+	for (size_t m = 0; m < chosen->nr; m++)
+		add_counters(counters, chosen->list[m], pmus);
+	for (size_t m = 0; m < chosen->nr; m++) {
+		for (size_t a = 0; a < all->nr && chosen->list[m]->shipped; a++) {
+			struct metric *other = all->list[a];
+
+			if (!is_alternative(other, chosen->list[m], &source) ||
+			    rank(other, pmus, counters, levels) <=
+			    rank(chosen->list[m], pmus, counters, levels))
+				continue;
+			chosen->list[m] = other;
+			add_counters(counters, other, pmus);
+		}
+	}
 }

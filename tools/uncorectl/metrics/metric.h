@@ -7,6 +7,7 @@
 #include "lib/json.h"
 #include "lib/tables.h"
 #include "nearest.h"
+#include "place.h"
 
 enum operand_kind {
 	OPERAND_EVENT,
@@ -113,15 +114,16 @@ struct count {
 	enum state state;
 };
 
-/* A socket, a chip or the whole machine. */
+/* A socket, a part of one, a chip or the whole machine. */
 struct scope {
-	char label[24];		/* "S0", "chip0" or "total" */
+	char label[80];		/* such as "S0", "S0-ch3", "chip0" or "total" */
 	double sockets;
 	double dies;
 	double cores;
 	double cpus;
 	double seconds;
 	struct count *counts;
+	struct place place;	/* for saved runs, only its level is set */
 };
 
 struct sample {
@@ -131,6 +133,8 @@ struct sample {
 };
 
 void count_add(struct count *sum, const struct count *part);
+/* Whether a part of a socket counts every event of @metric. Other scopes always do. */
+bool scope_has(const struct scope *scope, const struct metric *metric);
 struct value metric_evaluate(const struct metric *metric, const struct scope *scope);
 
 void setting_add(const char *assignment);

@@ -139,6 +139,23 @@ void count_add(struct count *sum, const struct count *part)
 		sum->state = part->state;
 }
 
+bool scope_has(const struct scope *scope, const struct metric *metric)
+{
+	const struct operand *operand;
+	bool any = false;
+
+	if (scope->place.level == LEVEL_SOCKET)
+		return true;
+	for_each_operand(operand, metric) {
+		if (operand->slot == NO_SLOT)
+			continue;
+		if (!scope->counts[operand->slot].parts)
+			return false;
+		any = true;
+	}
+	return any;
+}
+
 static struct value known(double number, const char *name)
 {
 	return (struct value){ number, 1, isnan(number) ? VALUE_NO_CONSTANT : VALUE_OK, name };

@@ -4,14 +4,9 @@
 
 #include "report.h"
 
-static bool is_total(const struct sample *sample, size_t scope)
-{
-	return scope == sample->nr_scopes - 1;
-}
-
 static char *series_name(const struct metric *metric)
 {
-	char *name = lower_copy(metric->name);
+	char *name = g_ascii_strdown(metric->name, -1);
 
 	for (char *c = name; *c; c++)
 		if (!isalnum((unsigned char)*c))
@@ -29,43 +24,70 @@ static void print_escaped(FILE *file, const char *text, const char *special)
 	}
 }
 
-/* Totals have names of their own, so that sum() over the sockets counts nothing twice. */
+static void print_labels(FILE *file, const struct scope *scope)
+{
+	const struct place *place = &scope->place;
+
+	if (place->level == LEVEL_SOCKET) {
+		fprintf(file, "socket=\"%s\",", scope->label + (*scope->label == 'S'));
+		return;
+	}
+	fprintf(file, "socket=\"%d\",", place->socket);
+	if (place->level == LEVEL_NODE) {
+		fprintf(file, "node=\"%d\",", place->node);
+	} else if (place->level != LEVEL_DEVICE) {
+		fprintf(file, "die=\"%d\",%s=\"%d\",", place->die, level_name(place->level),
+			place->box);
+	} else {
+		fputs("device=\"", file);
+		print_escaped(file, scope->label, "\\\"");
+		fputs("\",", file);
+	}
+}
+
+/* Each level has names of its own, so that sum() over a series counts nothing twice. */
 static void print_series(struct report *report, FILE *file, struct metric *metric,
 			 const struct sample *sample)
 {
-	char *name = series_name(metric);
+	g_autofree char *name = series_name(metric);
+	const char *headed = NULL;
+	const struct scope *scope;
 
-	for (size_t s = 0; s < scopes_of(metric, sample); s++) {
-		const char *label = sample->scopes[s].label;
-		const char *level = is_total(sample, s) ? "system" : "socket";
-		struct value value = report_value(report, metric, &sample->scopes[s]);
+	for_each_scope(scope, sample) {
+		const char *level = is_total(sample, scope) ? "system" :
+							      level_name(scope->place.level);
+		struct value value;
 
-		if (!s || is_total(sample, s)) {
-			json_t *help = json_string(metric->description);
-
+		if (!is_shown(metric, sample, scope))
+			continue;
+		if (g_strcmp0(headed, level)) {
 			fprintf(file, "# HELP uncore_%s_%s ", level, name);
-			print_escaped(file, json_string_length(help) ? metric->description : name,
-				      "\\");
+			print_escaped(file, *metric->description ? metric->description : name, "\\");
 			fprintf(file, "\n# TYPE uncore_%s_%s gauge\n", level, name);
-			json_decref(help);
+			headed = level;
 		}
+		value = report_value(report, metric, scope);
 		if (value.state)
 			continue;
 		fprintf(file, "uncore_%s_%s{", level, name);
-		if (!is_total(sample, s))
-			fprintf(file, "socket=\"%s\",", label + (*label == 'S'));
+		if (!is_total(sample, scope))
+			print_labels(file, scope);
 		fputs("unit=\"", file);
 		print_escaped(file, metric->unit, "\\\"");
 		fprintf(file, "\"} %.12g\n", value.number);
 	}
-	free(name);
 }
 
 void prometheus_print(FILE *file, void *context)
 {
 	struct report *report = context;
 	const struct sample *sample = report->sample;
+	const struct scope *scope;
 
+	if (report->driver)
+		fprintf(file, "# HELP uncore_driver_info The driver that counted.\n"
+			"# TYPE uncore_driver_info gauge\nuncore_driver_info{driver=\"%s\"} 1\n",
+			report->driver);
 	for (size_t m = 0; m < report->metrics->nr; m++)
 		print_series(report, file, report->metrics->list[m], sample);
 
@@ -73,32 +95,31 @@ void prometheus_print(FILE *file, void *context)
 	      "# TYPE uncore_counted_ratio gauge\n", file);
 	for (size_t m = 0; m < report->metrics->nr; m++) {
 		struct metric *metric = report->metrics->list[m];
-		char *name = series_name(metric);
+		g_autofree char *name = series_name(metric);
 
-		for (size_t s = 0; s < scopes_of(metric, sample); s++) {
-			struct value value = metric_evaluate(metric, &sample->scopes[s]);
+		for_each_scope(scope, sample) {
+			struct value value = metric_evaluate(metric, scope);
 
-			fprintf(file, "uncore_counted_ratio{metric=\"%s\",scope=\"%s\"} %.4g\n",
-				name, sample->scopes[s].label,
-				value.state > VALUE_UNDEFINED ? 0 : value.counted);
+			if (!is_shown(metric, sample, scope))
+				continue;
+			fprintf(file, "uncore_counted_ratio{metric=\"%s\",scope=\"", name);
+			print_escaped(file, scope->label, "\\\"");
+			fprintf(file, "\"} %.4g\n", value.state > VALUE_UNDEFINED ? 0 : value.counted);
 		}
-		free(name);
 	}
 }
 
 void prometheus_check_names(const struct metrics *metrics)
 {
-	json_t *taken = need(json_object());
+	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (size_t m = 0; m < metrics->nr; m++) {
 		char *name = series_name(metrics->list[m]);
-		json_t *other = json_object_get(taken, name);
+		const char *other = g_hash_table_lookup(taken, name);
 
 		if (other)
 			errx(EXIT_FAILURE, "%s and %s would have the same name in Prometheus",
-			     json_string_value(other), metrics->list[m]->name);
-		json_object_set_new(taken, name, json_string(metrics->list[m]->name));
-		free(name);
+			     other, metrics->list[m]->name);
+		g_hash_table_insert(taken, name, metrics->list[m]->name);
 	}
-	json_decref(taken);
 }

@@ -2,7 +2,6 @@
 /* Prints samples. In no format does an absent value look like a number. */
 #include <csv.h>
 #include <math.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "lib/files.h"
@@ -41,9 +40,16 @@ const char *value_text(struct value value, char text[32])
 	return text;
 }
 
-size_t scopes_of(const struct metric *metric, const struct sample *sample)
+bool is_total(const struct sample *sample, const struct scope *scope)
 {
-	return sample->nr_scopes - (metric->per_chip && sample->nr_scopes > 1);
+	return scope == &sample->scopes[sample->nr_scopes - 1];
+}
+
+bool is_shown(const struct metric *metric, const struct sample *sample, const struct scope *scope)
+{
+	if (metric->per_chip && sample->nr_scopes > 1 && is_total(sample, scope))
+		return false;
+	return scope_has(scope, metric);
 }
 
 struct value report_value(struct report *report, struct metric *metric, const struct scope *scope)
@@ -67,64 +73,30 @@ struct value report_value(struct report *report, struct metric *metric, const st
 	return value;
 }
 
-static void print_table(struct report *report, const struct sample *sample)
-{
-	bool timed = !isnan(sample->time);
-	FILE *file = report->file;
-	char text[32];
-
-	if (report->headed_scopes != sample->nr_scopes) {
-		fprintf(file, "%s%-*s", timed ? "      time  " : "", report->name_width, "metric");
-		for (size_t s = 0; s < sample->nr_scopes; s++)
-			fprintf(file, " %13s ", sample->scopes[s].label);
-		fputs(" unit\n", file);
-	}
-	for (size_t m = 0; m < report->metrics->nr; m++) {
-		struct metric *metric = report->metrics->list[m];
-		struct value values[sample->nr_scopes];
-		size_t nr = scopes_of(metric, sample);
-		double counted = 1;
-
-		for (size_t s = 0; s < nr; s++)
-			values[s] = report_value(report, metric, &sample->scopes[s]);
-		if (timed)
-			fprintf(file, "%10.3f  ", sample->time);
-		fprintf(file, "%-*s", report->name_width, metric->name);
-		for (size_t s = 0; s < sample->nr_scopes; s++) {
-			bool marked = s < nr && is_multiplexed(values[s]);
-
-			fprintf(file, " %13s%c", s < nr ? value_text(values[s], text) : "",
-				marked ? '*' : ' ');
-			if (marked)
-				counted = fmin(counted, values[s].counted);
-		}
-		fprintf(file, " %s", metric->unit);
-		if (counted < 1)
-			fprintf(file, "  (* multiplexed: counted %.1f%% of the time)",
-				floor(1000 * counted) / 10);
-		putc('\n', file);
-	}
-}
-
 static void print_csv_text(FILE *file, const char *text)
 {
-	/* A spreadsheet would run it. */
-	char *guarded = *text && strchr("=+-@", *text) ? text_of("'%s", text) : NULL;
+	/* A spreadsheet would run it, also after blanks. */
+	char first = text[strspn(text, " \t")];
+	g_autofree char *guarded = first && strchr("=+-@", first) ? g_strconcat("'", text, NULL) :
+								    NULL;
 
 	text = guarded ?: text;
 	if (strpbrk(text, ",;\""))
 		csv_fwrite(file, text, strlen(text));
 	else
 		fputs(text, file);
-	free(guarded);
 }
 
-static void print_csv(FILE *file, double time, const struct scope *scope,
+static void print_csv(const struct report *report, double time, const struct scope *scope,
 		      const struct metric *metric, struct value value)
 {
+	FILE *file = report->file;
+
 	if (!isnan(time))
 		fprintf(file, "%.6f", time);
-	fprintf(file, ",%s,", scope->label);
+	putc(',', file);
+	print_csv_text(file, scope->label);
+	putc(',', file);
 	print_csv_text(file, metric->name);
 	putc(',', file);
 	if (!value.state)
@@ -134,39 +106,45 @@ static void print_csv(FILE *file, double time, const struct scope *scope,
 	fprintf(file, ",%s,", status_of(value));
 	if (!value.state)
 		fprintf(file, "%.2f", 100 * value.counted);
+	if (report->driver) {
+		putc(',', file);
+		print_csv_text(file, report->driver);
+	}
 	putc('\n', file);
 }
 
-static void print_json(FILE *file, double time, const struct scope *scope,
+static void print_json(const struct report *report, double time, const struct scope *scope,
 		       const struct metric *metric, struct value value)
 {
-	json_t *line = json_pack("{s:o?,s:s,s:s,s:o?,s:s,s:s,s:o?}", "time", json_real(time),
-				 "scope", scope->label, "metric", metric->name,
+	json_t *line = json_pack("{s:o?,s:s,s:s,s:o?,s:s,s:s,s:o?,s:s*}",
+				 "time", json_real(time), "scope", scope->label,
+				 "metric", metric->name,
 				 "value", value.state ? NULL : json_real(value.number),
 				 "unit", metric->unit, "status", status_of(value),
 				 "counted", value.state ? NULL :
-					    json_real(round(10000 * value.counted) / 100));
+					    json_real(round(10000 * value.counted) / 100),
+				 "driver", report->driver);
 
-	json_dumpf(need(line), file, JSON_COMPACT | JSON_REAL_PRECISION(12));
-	putc('\n', file);
+	json_dumpf(line, report->file, JSON_COMPACT | JSON_REAL_PRECISION(12));
+	putc('\n', report->file);
 	json_decref(line);
 }
 
 static void print_rows(struct report *report, const struct sample *sample)
 {
 	bool csv = report->format == FORMAT_CSV;
+	const struct scope *scope;
 
 	if (csv && !report->headed_scopes)
-		fputs("time,scope,metric,value,unit,status,counted\n", report->file);
+		fprintf(report->file, "time,scope,metric,value,unit,status,counted%s\n",
+			report->driver ? ",driver" : "");
 	for (size_t m = 0; m < report->metrics->nr; m++) {
 		struct metric *metric = report->metrics->list[m];
 
-		for (size_t s = 0; s < scopes_of(metric, sample); s++) {
-			const struct scope *scope = &sample->scopes[s];
-
-			(csv ? print_csv : print_json)(report->file, sample->time, scope, metric,
-						       report_value(report, metric, scope));
-		}
+		for_each_scope(scope, sample)
+			if (is_shown(metric, sample, scope))
+				(csv ? print_csv : print_json)(report, sample->time, scope, metric,
+							       report_value(report, metric, scope));
 	}
 }
 
@@ -206,7 +184,7 @@ void report_sample(struct report *report, const struct sample *sample)
 	else if (report->format == FORMAT_PROMETHEUS)
 		prometheus_print(report->file, report);
 	else if (report->format == FORMAT_TABLE)
-		print_table(report, sample);
+		table_print(report, sample);
 	else
 		print_rows(report, sample);
 	report->headed_scopes = sample->nr_scopes;

@@ -9,6 +9,8 @@ enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
 struct report {
 	enum format format;
 	const char *path;	/* NULL for standard output */
+	const char *driver;	/* that counted, or NULL if that is not known */
+	bool by_rows;		/* the table has a row for each scope, and not a column */
 	bool incomplete;	/* a metric lacked an event or a constant */
 
 	const struct metrics *metrics;
@@ -30,8 +32,14 @@ bool is_multiplexed(struct value value);
 
 /* Explains, once for each metric, an absence that the user can mend. */
 struct value report_value(struct report *report, struct metric *metric, const struct scope *scope);
-/* How many of the sample's scopes show the metric. */
-size_t scopes_of(const struct metric *metric, const struct sample *sample);
+bool is_total(const struct sample *sample, const struct scope *scope);
+bool is_shown(const struct metric *metric, const struct sample *sample, const struct scope *scope);
+
+#define for_each_scope(scope, sample) \
+	for (scope = (sample)->scopes; scope < (sample)->scopes + (sample)->nr_scopes; scope++)
+
+/* table.c */
+void table_print(struct report *report, const struct sample *sample);
 
 /* prometheus.c. The context is a report. */
 void prometheus_print(FILE *file, void *context);

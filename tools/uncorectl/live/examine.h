@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef UNCORECTL_STATUS_H
-#define UNCORECTL_STATUS_H
+#ifndef UNCORECTL_EXAMINE_H
+#define UNCORECTL_EXAMINE_H
 
 #include <jansson.h>
 

@@ -50,30 +50,27 @@ static const char *last_name(const char *path)
  * The N of dieN, or -1. Linux numbers dies by their ids or by their first CPUs, and counts
  * those that are offline. So N is certain only while the online dies are in order and gapless.
  */
-static int die_number(const struct cpu *cpu)
+static int die_number(const struct topology *topology, const struct cpu *cpu)
 {
-	struct cpus online = cpus_of(NULL);
-	int number = -1, socket = -1;
-	bool found = false;
+	const struct die *die, *wanted = topology_die(topology, cpu);
+	int number = 0, socket = -1;
 
-	for (size_t i = 0; i < online.nr && !found; i++) {
-		const struct cpu *other = &online.list[i];
+	for_each_in(die, topology->dies) {
+		bool follows = die->first.socket == socket || die->first.socket == socket + 1;
 
-		if (cpu_on_die(&online, other) != other)
-			continue;
-		if (other->socket != socket && other->socket != socket + 1)
+		if (!follows || (number && die->first.number < die[-1].first.number))
 			break;
-		socket = other->socket;
-		found = cpu_on_die(&online, cpu) == other;
+		if (die == wanted)
+			return number;
+		socket = die->first.socket;
 		number++;
 	}
-	free(online.list);
-	return found ? number : -1;
+	return -1;
 }
 
 static char *root_bus(const char *box_pmu, int die)
 {
-	return read_text(PMU_FOLDER "/%s/die%d", box_pmu, die);
+	return read_text(PMU_DIRECTORY "/%s/die%d", box_pmu, die);
 }
 
 static const struct port_layout *layout_of_machine(void)
@@ -208,10 +205,10 @@ static bool describe_port(const char *port, struct pcie_device *device)
 	return true;
 }
 
-GArray *pcie_devices(const char *box_pmu, const struct cpu *cpu)
+GArray *pcie_devices(const struct topology *topology, const char *box_pmu, const struct cpu *cpu)
 {
 	GArray *devices = g_array_new(false, false, sizeof(struct pcie_device));
-	int die = die_number(cpu);
+	int die = die_number(topology, cpu);
 	g_autofree char *bus = root_bus(box_pmu, die), *directory = NULL;
 	g_autoptr(GPtrArray) functions = NULL;
 	bool shared = false;

@@ -18,6 +18,6 @@ struct pcie_device {
  * Returns a struct pcie_device for each device that is certain to be behind @box_pmu, such as
  * uncore_iio_3, on the die of @cpu. Parts that none of them has may carry other traffic.
  */
-GArray *pcie_devices(const char *box_pmu, const struct cpu *cpu);
+GArray *pcie_devices(const struct topology *topology, const char *box_pmu, const struct cpu *cpu);
 
 #endif

@@ -25,9 +25,35 @@ tap_note() {
 check() {
 	tap_name=$1
 	shift
+	[ $# -gt 0 ] || set -- false
 	tap_output=$("$@" 2>&1) && tap_status=0 || tap_status=$?
 	[ "$tap_status" = 0 ] || tap_note "$tap_output"
 	tap_result "$tap_status" "$tap_name"
+}
+
+# check_silent NAME COMMAND...: it must succeed, and print nothing, not even an error.
+check_silent() {
+	tap_name=$1
+	shift
+	check "$tap_name" tap_silent "$@"
+}
+
+tap_silent() {
+	tap_output=$("$@" 2>&1) || tap_output="$tap_output (status $?)"
+	printf %s "$tap_output"
+	[ $# -gt 0 ] && [ -z "$tap_output" ]
+}
+
+# check_fails NAME EXTENDED-REGEX COMMAND...: it must fail, with that message.
+check_fails() {
+	tap_name=$1 tap_pattern=$2
+	shift 2
+	if tap_output=$("$@" 2>&1); then
+		tap_note "it succeeded" "$tap_output"
+		tap_result 1 "$tap_name"
+	else
+		check_match "$tap_name" "$tap_pattern" "$tap_output"
+	fi
 }
 
 # check_equal NAME EXPECTED ACTUAL
@@ -39,8 +65,16 @@ check_equal() {
 
 # check_match NAME EXTENDED-REGEX TEXT
 check_match() {
-	printf '%s\n' "$3" | grep -Eq -- "$2" && tap_status=0 || tap_status=1
+	[ "$2" ] && printf '%s\n' "$3" | grep -E -- "$2" >/dev/null && tap_status=0 || tap_status=1
 	[ "$tap_status" = 0 ] || tap_note "no match for: $2" "$3"
+	tap_result "$tap_status" "$1"
+}
+
+# check_no_match NAME EXTENDED-REGEX TEXT: there must be a text, and no line of it may match.
+check_no_match() {
+	tap_output=$(printf '%s\n' "$3" | grep -E -- "$2") && tap_status=0 || tap_status=$?
+	[ "$3" ] && [ "$tap_status" = 1 ] && tap_status=0 || tap_status=1
+	[ "$tap_status" = 0 ] || tap_note "expected a text without: $2" "$tap_output"
 	tap_result "$tap_status" "$1"
 }
 

@@ -197,10 +197,11 @@ static u64 intel_config(json_t *entry)
 	u64 ports = number(entry, "PortMask") << 36 |
 		    number(entry, "FCMask") << (skylake ? 44 : 48);
 
-	if (!strcmp(text(entry, "Counter"), "FIXED"))
+	if (!strcasecmp(text(entry, "Counter"), "FIXED"))
 		return 0xff;
 	return number(entry, "EventCode") | number(entry, "UMask") << 8 |
-	       number(entry, "ExtSel") << 21 | (ports ?: number(entry, "UMaskExt") << 32);
+	       number(entry, "ExtSel") << 21 | number(entry, "CounterMask") << 24 |
+	       (ports ?: number(entry, "UMaskExt") << 32);
 }
 
 static u32 intel_counters(json_t *entry, const struct decoded *event)
@@ -208,8 +209,11 @@ static u32 intel_counters(json_t *entry, const struct decoded *event)
 	const struct uncore_constraint *constraint;
 	u32 counters = 0;
 
-	if (!strcmp(text(entry, "Counter"), "FIXED"))
+	if (!strcasecmp(text(entry, "Counter"), "FIXED"))
 		return BIT(UNCORE_FIXED);
+	/* Where only one counter can be used, the driver numbers it 0. */
+	if (event->unit->counters == 1)
+		return BIT(0);
 	for (const char *c = text(entry, "Counter"); *c; c++)
 		if (isdigit(*c))
 			counters |= BIT(*c - '0');
@@ -248,8 +252,23 @@ static void check_filter(json_t *entry, const struct decoded *event)
 	fault(event->name, "depends on %s, but no rule of its unit says so", filter);
 }
 
+/* Intel numbers these differently in each file, so the name has to tell. */
+static void check_client_free_running(const struct decoded *event)
+{
+	static const char *const banks[] = { "total_reqcount", "rdcas_count", "wrcas_count" };
+	char expected[32];
+
+	snprintf(expected, sizeof(expected), "mc%d_%s", event->event->nth_box - 1,
+		 banks[__builtin_ctz(event->event->counters) % ARRAY_SIZE(banks)]);
+	if (!strstr(event->name, expected))
+		fault(event->name, "is on the free-running counter %s", expected);
+}
+
 static bool in_unit(json_t *entry, const struct uncore_type_desc *unit)
 {
+	/* Intel's unit for a client part's clock is not the box that has it. */
+	if (!strcmp(text(entry, "EventName"), "UNC_CLOCK.SOCKET"))
+		return unit->fixed_value;
 	return !strcasecmp(text(entry, "Unit"), unit->name) ||
 	       !strcasecmp(text(entry, "Unit"), unit->json_units);
 }
@@ -268,7 +287,9 @@ static void compare(json_t *entry)
 	if (!strcmp(text(entry, "CounterType"), "FREERUN")) {
 		bool iio = !strcmp(event->unit->name, "iio_free_running");
 
-		/* The memory controller's only one is its clock, which is our first. */
+		if (event->event->nth_box)
+			return check_client_free_running(event);
+		/* A server's memory controller has only its clock, which is our first. */
 		if (!event->unit->banks[0].count ||
 		    event->event->counters != BIT(iio ? number(entry, "Counter") : 0))
 			fault(name, "is on the wrong free-running counter");

@@ -157,9 +157,12 @@ static void survey_both(int most)
 	int count = named_events(&events, most);
 	struct perf_event_attr *attrs = calloc(count, sizeof(*attrs));
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < count; i++) {
 		event_encode(&attrs[i], "%s/%s%s/", events[i].sum_pmu, sum_name(&events[i]),
 			     events[i].given);
+		if (events[i].on_one_box)
+			attrs[i].config2 = 0;
+	}
 	do {
 		survey_sysfs();
 		/* Events of two counters are ours alone, and a watcher is nothing by itself. */

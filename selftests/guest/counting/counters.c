@@ -263,7 +263,6 @@ FIXTURE_TEARDOWN(model) {}
 
 #define WRAP_SECONDS	80	/* for counters of up to 44 bits; 48 take 16 times as long */
 #define UNREAD_SECONDS	4000
-#define SECOND_BANK	0x20ff	/* a free-running counter that each such box has */
 
 TEST_F_TIMEOUT(model, counts_survive_wraps_with_nobody_reading, 2 * UNREAD_SECONDS)
 {
@@ -275,11 +274,13 @@ TEST_F_TIMEOUT(model, counts_survive_wraps_with_nobody_reading, 2 * UNREAD_SECON
 
 	for_each_type(box) {
 		struct lab_packet packet = {
-			.config = box->free_running ? SECOND_BANK : PLAIN_EVENT,
+			.config = box->free_running ? box->config[1] :
+				  box->counters ? PLAIN_EVENT & box->control_bits : FIXED_EVENT,
 			.count = (1ull << (box->width < 44 ? box->width : 44)) / WRAP_SECONDS,
 		};
 
-		for (int i = 0; i <= box->has_fixed; i++, each++, packet.config = FIXED_EVENT) {
+		for (int i = !box->counters; i <= box->has_fixed;
+		     i++, each++, packet.config = FIXED_EVENT) {
 			each->box = box;
 			each->fd = OPEN(NO_GROUP, RAW, pmu_of(box), (int)packet.config);
 			each->flow = lab_flow(box->name, 0, &packet);
@@ -288,7 +289,9 @@ TEST_F_TIMEOUT(model, counts_survive_wraps_with_nobody_reading, 2 * UNREAD_SECON
 	sleep(UNREAD_SECONDS);
 	while (each-- > cases) {
 		ASSERT_EQ(0, lab_flow_stop(each->flow, &sent));
-		EXPECT_LE(3, sent.total >> each->box->width);
+		/* No lifetime is long enough for 64 bits. */
+		if (each->box->width < 64)
+			EXPECT_LE(3, sent.total >> each->box->width);
 		EXPECT_EQ((int64_t)sent.total, event_count(each->fd))
 			TH_LOG("%s, of %d bits", each->box->name, each->box->width);
 	}

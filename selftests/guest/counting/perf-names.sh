@@ -11,7 +11,7 @@ published=/root/expected/published
 if [ "$LAB_MACHINE" = wsm ]; then
 	published=/tmp/published
 	(cd uncore/events && grep -x 'event=[^,]*,umask=[^,]*' -- *) |
-		sed 's/:event=/ uncore /; s/,umask=/ /; s/$/ 0 0 0 0 0/' >$published
+		sed 's/:event=/ uncore /; s/,umask=/ /; s/$/ 0 0 0 0 0 0/' >$published
 fi
 if [ ! -s $published ]; then
 	skip "perf counts events by name" "PERFMON= gives no event file for $LAB_MACHINE"
@@ -28,7 +28,7 @@ for round in $(seq "$1"); do
 	awk -v seed="${SEED:-1}$round" 'BEGIN { srand(seed) }
 		rand() * ++seen[$2] < 1 { pick[$2] = $0 }
 		END { for (unit in pick) print pick[unit] }' $published >/tmp/sample
-	while read -r name _ code umask umask_ext ext_sel ports classes filter; do
+	while read -r name _ code umask umask_ext ext_sel ports classes filter threshold; do
 		set -- uncore_sum*/events/"$name.sum"
 		# Passed over: boxes that are not here, and events that need more than a name.
 		if [ ! -e "$1" ] || grep -q '?' "$1" || [ "${name%_counter0_*}" != "$name" ]; then
@@ -36,6 +36,7 @@ for round in $(seq "$1"); do
 		fi
 		type=${1%%/*} upper=$((ports << 36 | classes << classes_at))
 		config=$((code | umask << 8 | ext_sel << 21 | (upper ? upper : umask_ext << 32)))
+		config=$((config | threshold << 24))
 		type=${type#uncore_sum_}
 		events=$events${events:+,}$name.sum
 		workload="$workload labctl inject ${type%_sum} $(printf %u $config) \

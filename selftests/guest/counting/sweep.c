@@ -34,29 +34,38 @@ static int nr_wrong;
 		ksft_print_msg("%s: " format "\n", name, ##__VA_ARGS__);	\
 } while (0)
 
+static const struct lab_box *box_of_type(const char *type)
+{
+	for_each_type(box)
+		if (!strcmp(box->type, type))
+			return box;
+	return NULL;
+}
+
 static const char *type_of_unit(const char *unit)
 {
 	static const char *const types[][2] = {
 		{ "cbo", "cbox" }, { "sbo", "sbox" }, { "qpi_ll", "qpi" }, { "upi_ll", "upi" },
-		{ "mchbm", "hbm" },
+		{ "mchbm", "hbm" }, { "mdf", "mdf_sbo" }, { "hac_cbo", "hac_cbox" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
-		if (!strcmp(unit, types[i][0]))
+		if (!strcmp(unit, types[i][0]) && box_of_type(types[i][1]))
 			return types[i][1];
-	return !strcmp(unit, "mdf") && !among(platform(), "spr emr") ? "mdf_sbo" : unit;
+	return unit;
 }
 
 static void read_published(void)
 {
 	int classes_at = among(platform(), "skx clx") ? 44 : 48;
-	int64_t code, umask, umask_ext, ext_sel, ports, classes, filter;
+	int64_t code, umask, umask_ext, ext_sel, ports, classes, filter, threshold;
 	FILE *file = fopen(PUBLISHED, "r");
 	char *name, unit[24];
 
 	hcreate(MAX_EVENTS);
-	while (file && fscanf(file, "%ms %23s %li %li %li %li %li %li %li", &name, unit, &code,
-			      &umask, &umask_ext, &ext_sel, &ports, &classes, &filter) == 9) {
+	while (file && fscanf(file, "%ms %23s %li %li %li %li %li %li %li %li", &name, unit, &code,
+			      &umask, &umask_ext, &ext_sel, &ports, &classes, &filter,
+			      &threshold) == 10) {
 		struct traffic *traffic = calloc(1, sizeof(*traffic));
 
 		snprintf(traffic->type, sizeof(traffic->type), "%s", type_of_unit(unit));
@@ -64,7 +73,7 @@ static void read_published(void)
 		traffic->config = ports << 36 | classes << classes_at;
 		if (!traffic->config)
 			traffic->config = (uint64_t)umask_ext << 32;
-		traffic->config |= code | umask << 8 | ext_sel << 21;
+		traffic->config |= code | umask << 8 | ext_sel << 21 | threshold << 24;
 		traffic->attr[0] = (uint64_t)filter << 32;
 		hsearch((ENTRY) { name, traffic }, ENTER);
 	}
@@ -78,6 +87,9 @@ static bool traffic_for(const struct named *event, struct traffic *traffic)
 
 	if (published) {
 		*traffic = *(struct traffic *)published->data;
+		/* Intel's unit for a client part's clock is not the box that has it. */
+		if (!strcmp(event->name, "unc_clock.socket"))
+			snprintf(traffic->type, sizeof(traffic->type), "%s", event->type);
 		event_encode(&attr, "%s/config=0%s/", event->sum_pmu, event->given);
 		traffic->attr[0] |= attr.config1;
 		traffic->attr[1] = attr.config2;
@@ -107,7 +119,7 @@ static void send(const struct named *event, const struct traffic *traffic, uint6
 	for (int n = 0; expected && n < count; n++) {
 		if (boxes[n].die != event->box->die || strcmp(boxes[n].type, traffic->type))
 			continue;
-		expected[0] += sent.box[n];
+		expected[0] += !event->on_one_box || &boxes[n] == event->box ? sent.box[n] : 0;
 		expected[1] += &boxes[n] == event->box ? sent.box[n] : 0;
 	}
 }
@@ -138,6 +150,8 @@ static const char *name_on_box(const struct named *event, bool *listed)
 		return event->name;
 	snprintf(terms, sizeof(terms), "%s",
 		 pmu_text("%s/events/%s", event->sum_pmu, sum_name(event)));
+	if (event->on_one_box)
+		*strrchr(terms, ',') = '\0';
 	return terms;
 }
 

@@ -37,16 +37,21 @@ static void give_values(struct named *event)
 			strcat(event->given, values[i][1]);
 }
 
-static const struct lab_box *next_box(const char *type)
+/* The boxes take turns, but for an event that names its own. */
+static void choose_box(struct named *event)
 {
+	const char *terms = pmu_text("%s/events/%s", event->sum_pmu, sum_name(event)) ?: "";
+	const char *term = strstr(terms, "nth_box=");
+	int index = term ? strtol(strchr(term, '=') + 1, NULL, 0) - 1 : -1;
 	static int turn;
 	const struct lab_box *boxes;
 	int count = lab_boxes(&boxes);
 
 	do
 		turn = (turn + 1) % count;
-	while (strcmp(boxes[turn].type, type));
-	return &boxes[turn];
+	while (strcmp(boxes[turn].type, event->type) || (term && boxes[turn].index != index));
+	event->box = &boxes[turn];
+	event->on_one_box = term;
 }
 
 int named_events(struct named **events, int most)
@@ -78,7 +83,7 @@ int named_events(struct named **events, int most)
 			snprintf(event.name, sizeof(event.name), "%.*s",
 				 (int)strlen(basename(*path)) - (event.portable ? 0 : 4),
 				 basename(*path));
-			event.box = next_box(box->type);
+			choose_box(&event);
 			(*events)[count] = event;
 			give_values(&(*events)[count++]);
 		}

@@ -9,6 +9,7 @@ struct named {
 	char type[24];			/* as the model's: imc */
 	char sum_pmu[40];
 	char name[128];			/* without .sum */
+	bool on_one_box;	/* only @box has the event */
 	bool portable;
 	const struct lab_box *box;	/* one of the type's, and another for the next event */
 	char given[80];			/* values for the terms that are left to the user */

@@ -10,10 +10,15 @@ READS=unc_m_cas_count.rd
 TRAFFIC='labctl inject imc 0x304 1000'
 REPROGRAM='labctl poke uncore_imc_1 ctl0 0x400001 die=1'
 
+# Matches the line of /proc/timer_list for a timer whose function is the driver's.
+OUR_TIMER='\[uncore_pmu\]'
+
 hidden_links() {
+	reload
+	check_equal "links that are not hidden have a figure" 0.00 "$(shown link_data_out true)"
 	reload 'fault qpi hidden' 'fault pci:3c86 hidden' 'fault pci:3c96 hidden'
 	check_equal "links hidden on both sockets have no PMU" 0 "$(nr_pmus '*_qpi*')"
-	check "and no figure" no_figure link_data_out
+	check "and no figure" no_figure link_data_out "Unable to find event .*'link_data_out'"
 	check_match "the status suggests the BIOS" 'qpi_1 die1 absent: .*BIOS' "$(cat $STATUS/missing)"
 	check "memory still counts" counts $READS imc 0x304
 
@@ -49,7 +54,7 @@ broken_boxes() {
 	reload 'fault uncore_cbox_7 gp'
 	check "a box that faults on every socket is not left out" no_figure unc_c_clockticks
 	reload 'fault uncore_cbox_2 ones times=1' 'fault uncore_imc_1 ones times=2'
-	check_equal "a bad read while loading condemns no box" '' "$(cat $STATUS/missing)"
+	check_silent "a bad read while loading breaks no box" cat $STATUS/missing
 }
 
 phantom_channels() {
@@ -60,16 +65,16 @@ phantom_channels() {
 	check_equal "also when a good box reads all ones once" '24000 24000' \
 		"$(shown $READS,$READS.sum sh -c "$real
 			labctl say fault uncore_imc_2 ones times=2 die=1; sleep 6; $real")"
-	check_match "which is tallied" 'die1 bad_reads=1 faults=0' "$(cat $PMUS/uncore_imc_2/tallies)"
+	check_match "which the statistics show" 'die1 bad_reads=1 faults=0' "$(cat $PMUS/uncore_imc_2/tallies)"
 }
 
-another_agent() {
+another_tool() {
 	reload
 	for event in $READS $READS.sum dram_read "{$READS,unc_m_cas_count.wr}"; do
 		check_match "$event is not counted after one box was reprogrammed" \
 			'^(<not counted> ?)+$' "$(shown "$event" sh -c "$TRAFFIC; $REPROGRAM")"
 	done
-	check_match "nor are events that took turns on a frozen box" '^(<not counted> ?){5}$' \
+	check_match "nor are multiplexed events on a frozen box" '^(<not counted> ?){5}$' \
 		"$(shown "$(seq 112 116 | sed 's|.*|uncore_cbox/event=&/|' | xargs | tr ' ' ,)" \
 			sh -c 'usleep 50000; labctl freeze uncore_cbox_3 die=1; usleep 9000')"
 	check_equal "a frozen box ends its event and no other" '<not counted> 2256' \
@@ -80,7 +85,7 @@ another_agent() {
 		"$(awk -F, '/,/ { print $2 }' /tmp/stat | xargs)"
 	check_match "it is logged" 'uncore_imc_1 die 1: a control register changed' "$(logged)"
 	check_match "and kept" 'uncore_imc_0 die 0: the box was frozen' "$(cat $STATUS/faults)"
-	check_match "and tallied" 'die1 bad_reads=0 faults=5' "$(cat $PMUS/uncore_imc_1/tallies)"
+	check_match "and in the statistics" 'die1 bad_reads=0 faults=5' "$(cat $PMUS/uncore_imc_1/tallies)"
 	check_equal "a cleared counter is not counted" '<not counted>' \
 		"$(shown $READS sh -c "$TRAFFIC; labctl poke uncore_imc_1 ctr0 0 die=1; $TRAFFIC")"
 	shown $READS.sum -I 1000 sh -c "$TRAFFIC; sleep 1.5; $TRAFFIC
@@ -154,15 +159,15 @@ unloading() {
 	reload
 	shown dram_read sh -c 'rmmod uncore_pmu; cat /proc/timer_list' >/dev/null
 	check "an open event keeps the module" test -e $STATUS/platform
-	check "and a timer" grep poll_die /tmp/sent
+	check "and a timer" grep "$OUR_TIMER" /tmp/sent
 	shown "$READS,unc_c_clockticks,unc_u_lock_cycles,uncore_imc/event=0xff/,uncore_ubox/event=0xff/" \
 		true >/dev/null
 	labctl reset
 	sleep 20
 	check_equal "with nothing open, nothing is read" 0 "$(labctl tally reads)"
-	check_equal "and no timer is set" '' "$(grep poll_die /proc/timer_list)"
+	check_no_match "and no timer is set" "$OUR_TIMER" "$(cat /proc/timer_list)"
 	check "the module then unloads" rmmod uncore_pmu
-	check_equal "and no control is left set" '' "$(labctl registers all | grep 'ctl[0-9]* 0x[^0]')"
+	check_no_match "and no control is left set" 'ctl[0-9]* 0x[^0]' "$(labctl registers all)"
 }
 
 run_scenarios "$@"

@@ -97,8 +97,9 @@ absurd_headers() {
 	check "vacant entries and a wild global control do no harm" counts $CHAS cha 0x70
 	check "and nothing is written astray" no_violation
 
-	reload 'header truncate=0' 2>/dev/null
-	check_match "with no table at all it does not load" '^not loading: .*absurd header' "$(logged)"
+	change_machine 'header truncate=0'
+	check_fails "with no table at all it does not load" 'No such device' lab-driver ours
+	check_match "and the log says why" '^not loading: .*absurd header' "$(logged)"
 }
 
 # For spr with links=3.
@@ -125,8 +126,8 @@ inbound_scale() {
 	check_equal "32,768 inbound counts are a MiB" 1.00 \
 		"$(shown uncore_iio_free_running_0/bw_in_port0/ -C0 \
 			labctl inject uncore_iio_free_running_0 0x20ff 32768 even)"
-	check_equal "every scale is a number" '' \
-		"$(cat $PMUS/uncore_*/events/*.scale | grep -Ev '^[0-9]+(\.[0-9]+)?(e-?[0-9]+)?$')"
+	check_equal "every scale is a number" number "$(cat $PMUS/uncore_*/events/*.scale |
+		sed -E 's/^[0-9]+(\.[0-9]+)?(e-?[0-9]+)?$/number/' | sort -u)"
 }
 
 # control_for BOX EVENT

@@ -7,7 +7,9 @@
 
 # on_each_die [PACKET]: one type of box in each space that the machine uses.
 on_each_die() {
-	for type in $(labctl boxes | awk '$2 ~ /^(cha|cbox|imc|b2cmi|upi)$/ && !seen[$5]++ { print $2 }'); do
+	types=$(labctl boxes | awk '$2 ~ /^(cha|cbox|imc|b2cmi|upi)$/ && !seen[$5]++ { print $2 }')
+	[ "$types" ] || tap_result 1 "the machine has a box to count on"
+	for type in $types; do
 		check "$type counts on its own die" counts "uncore_sum_$type/event=0x70/" "$type" 0x70 "$@"
 	done
 	check "nothing is written astray" no_violation
@@ -40,7 +42,9 @@ late_die() {
 	first_die_only
 	echo 1 >$CPUS/cpu2/online
 	every_die
-	[ ! -e $PMUS/uncore_iio_1/die0 ] || check "it has its map" grep : $PMUS/uncore_iio_1/die1
+	if [ -e $PMUS/uncore_iio_1/die0 ] || [ "$LAB_MACHINE" = skx ]; then
+		check "it has its map" grep : $PMUS/uncore_iio_1/die1
+	fi
 }
 
 # For maxcpus=2, on a machine whose channels are PCI functions.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Hardware breaks, or another agent takes it, while an event counts. Needs a
+ * Hardware breaks, or another tool takes it, while an event counts. Needs a
  * machine with two dies; a kind of box that it lacks is skipped.
  */
 #include <sched.h>
@@ -44,7 +44,7 @@ static void harm(const struct lab_box *box, enum harm how)
 		lab_say("fault %s %s die=%d", box->name, faults[how], box->die);
 }
 
-static long tally(const struct lab_box *box, const char *name)
+static long statistic(const struct lab_box *box, const char *name)
 {
 	const char *line = strstr(pmu_text("%s/tallies", box->name), "die1");
 
@@ -83,7 +83,7 @@ static void suffer(struct __test_metadata *_metadata, const struct lab_box *box,
 {
 	int victim = on_sum ? open_sum(box, NO_GROUP, FIRST) : open_box(box, NO_GROUP, FIRST);
 	int elsewhere = event_open(0, NO_GROUP, "%s/config=%d/", box->name, FIRST);
-	long faults = tally(box, "faults");
+	long faults = statistic(box, "faults");
 	uint64_t sent = send_to(box, FIRST);
 
 	ASSERT_GE(victim, 0);
@@ -102,7 +102,7 @@ static void suffer(struct __test_metadata *_metadata, const struct lab_box *box,
 	TH_LOG("%s, %s, %s", harm_names[how], on_sum ? "sum" : "box", stops ? "stop" : "poll");
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){});
 	move_to_cpu(0);
-	EXPECT_EQ(faults + 1, tally(box, "faults"));
+	EXPECT_EQ(faults + 1, statistic(box, "faults"));
 	EXPECT_EQ(0, event_count(elsewhere));
 	close(victim);
 	close(elsewhere);
@@ -228,7 +228,7 @@ TEST_F(box, one_bad_read_is_taken_again)
 {
 	static const char *const faults[] = { "ones", "zero", "gp" };
 	int fd = open_box(self->it, NO_GROUP, FIRST);
-	long bad_reads = tally(self->it, "bad_reads");
+	long bad_reads = statistic(self->it, "bad_reads");
 	uint64_t sent = send_to(self->it, FIRST);
 
 	EXPECT_EQ(sent, event_count(fd));
@@ -238,7 +238,7 @@ TEST_F(box, one_bad_read_is_taken_again)
 		EXPECT_EQ(sent, event_count(fd)) TH_LOG("%s after %d", faults[i / 2], i % 2);
 		EXPECT_EQ(sent, event_count(fd));
 	}
-	EXPECT_LE(bad_reads + 3, tally(self->it, "bad_reads"));
+	EXPECT_LE(bad_reads + 3, statistic(self->it, "bad_reads"));
 }
 
 TEST_F(box, a_group_fails_as_one_and_for_good)
@@ -316,18 +316,19 @@ TEST_F(box, the_log_is_not_flooded)
 	static char log[1 << 16];
 	int lines = 0;
 
-	klogctl(LOG_CLEAR, NULL, 0);
+	ASSERT_EQ(0, klogctl(LOG_CLEAR, NULL, 0));
 	for (int i = 0; i < 50; i++) {
 		int fd = open_box(self->it, NO_GROUP, FIRST);
 
 		harm(self->it, STOP);
 		event_disable(fd);
 		usleep(1000);
+		ASSERT_EQ(-ENODATA, event_count(fd));
 		close(fd);
 		EXPECT_EQ(-EINVAL,
 			  event_open(self->cpu, NO_GROUP, "%s/config2=0x100/", self->it->name));
 	}
-	klogctl(LOG_READ_ALL, log, sizeof(log) - 1);
+	ASSERT_LE(0, klogctl(LOG_READ_ALL, log, sizeof(log) - 1));
 	for (char *at = log; (at = strstr(at, "uncore_pmu")); at++)
 		lines++;
 	EXPECT_LE(lines, 11);

@@ -2,7 +2,7 @@
 /*
  * random-configs [ROUNDS [SEED]]: no config word reaches a register outside its
  * box, or a bit outside its formats. The other boxes must stay as they were, and
- * the model tallies reserved bits and addresses without a register.
+ * the model counts reserved bits and addresses without a register.
  */
 #include <inttypes.h>
 #include <stdlib.h>

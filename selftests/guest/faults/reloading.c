@@ -66,7 +66,7 @@ static void reload_often(int count)
 
 	while (done < count && !load() && counts() && !unload() && !nr_pmus())
 		done++;
-	ksft_test_result(done == count, "%d rounds of load, count and unload\n", done);
+	ksft_test_result(done && done == count, "%d rounds of load, count and unload\n", done);
 }
 
 /* The load could still fail, and older cores cannot take a PMU away from an open event. */
@@ -138,14 +138,13 @@ static void allocations(int stride)
 {
 	size_t all_pmus = prepare_failures("N");
 	char task[32];
+	int pid = 1;
 
-	for (int pid = 1; pid < getpid(); pid++) {
-		const char *name = pmu_text("/proc/%d/comm", pid);
-
-		sprintf(task, "/proc/%d", pid);
-		if (name && !strcmp(name, "cpuhp/0"))
-			fail_in(task, 1, all_pmus);
-	}
+	while (strcmp(pmu_text("/proc/%d/comm", pid) ?: "", "cpuhp/0"))
+		if (++pid == getpid())
+			ksft_exit_fail_msg("there is no thread cpuhp/0\n");
+	sprintf(task, "/proc/%d", pid);
+	fail_in(task, 1, all_pmus);
 	fail_in("/proc/self", stride, all_pmus);
 }
 
@@ -154,7 +153,12 @@ static void leaks(void)
 {
 	const char *report;
 
-	unload();
+	/* A loaded module still points at what it would leak. BPF lets go of events late. */
+	for (int seconds = 0; unload() != -ENOENT; seconds++) {
+		if (seconds == 10)
+			ksft_exit_fail_msg("the module does not unload\n");
+		sleep(1);
+	}
 	for (int i = 0; i < 2; i++) {
 		sleep(6);
 		if (write_file(DEBUG "kmemleak", "scan"))

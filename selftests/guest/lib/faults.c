@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -39,7 +40,10 @@ uint64_t send_to(const struct lab_box *box, int code)
 {
 	struct lab_packet packet = { .config = code, .count = 12345, .flags = LAB_EVEN };
 
-	return lab_inject(box->name, box->die, &packet, NULL) ? 0 : packet.count;
+	/* Otherwise an event that counts nothing would seem right. */
+	if (lab_inject(box->name, box->die, &packet, NULL))
+		errx(1, "the model has no %s on die %d", box->name, box->die);
+	return packet.count;
 }
 
 int control_running(const struct lab_box *box, int code)

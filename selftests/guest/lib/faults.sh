@@ -21,10 +21,9 @@ rescan() {
 	echo 1 >/sys/bus/pci/rescan
 }
 
-# reload STATEMENT...: loads the driver on the sound machine, changed by the statements.
-reload() {
-	lab-driver none
-	labctl say restore
+# change_machine STATEMENT...: unloads the driver, and applies those to the sound machine.
+change_machine() {
+	lab-driver none && labctl say restore || exit
 	for statement; do
 		labctl say "$statement" || exit
 	done
@@ -34,7 +33,12 @@ reload() {
 	changes=$*
 	dmesg -c >/dev/null
 	labctl reset
-	lab-driver ours
+}
+
+# reload STATEMENT...: loads the driver on that machine. Without it, no check would mean anything.
+reload() {
+	change_machine "$@"
+	lab-driver ours || exit
 }
 
 logged() {
@@ -45,6 +49,7 @@ logged() {
 shown() {
 	event=$1
 	shift
+	: >/tmp/stat
 	$PERF stat -a -x, -o /tmp/stat -e "$event" "$@" >/tmp/sent 2>/tmp/errors
 	sed -n '/^[^#]/s/,.*//p' /tmp/stat | xargs
 }
@@ -57,9 +62,17 @@ counts() {
 	awk -F, '/^S/ { print $3 }' /tmp/stat | diff /tmp/expected - && [ -s /tmp/expected ]
 }
 
-# no_figure EVENT: perf prints no number for it.
+# no_figure EVENT [ERROR]: perf shows only <not counted> or <not supported>, or else stops with
+# that error. The default is the error of a broken box.
 no_figure() {
-	! shown "$1" true | grep '[0-9]'
+	figures=$(shown "$1" true)
+	echo "$1: $figures"
+	cat /tmp/errors
+	if [ "$figures" ]; then
+		echo "$figures" | grep -Eqx '(<not (counted|supported)> ?)+'
+	else
+		grep -Eq "${2:-returned with 5 .Input/output error}" /tmp/errors
+	fi
 }
 
 # refuses PMU REASON: it does not open, and says why.
@@ -68,7 +81,7 @@ refuses() {
 }
 
 no_violation() {
-	! labctl tally last_violation | grep .
+	labctl tally last_violation && [ "$(labctl tally violations)" = 0 ]
 }
 
 nr_pmus() {

@@ -61,6 +61,7 @@ struct lab_box {
 	uint16_t die, index;
 	uint16_t cpu;			/* the die's first */
 	uint8_t space, counters, width, has_fixed, free_running;
+	uint8_t unused;			/* it was built to read all ones or zero */
 	uint16_t config[LAB_MAX_CTRS];	/* of each free-running counter */
 };
 

@@ -87,6 +87,7 @@ struct table *table_add(int die, uint64_t address, uint64_t control)
 
 	table->die = die;
 	table->address = address;
+	table->config_base = 1ull << 31;
 	table->entries = 1;
 	table->readable = UINT_MAX;
 	table->word[0][0] = TABLE_STRIDE << 8 | (uint64_t)(control ? LAB_MMIO : LAB_MSR) << 62;
@@ -106,7 +107,7 @@ void table_list(struct table *table, struct box *box)
 	word[0] = type->counters | (type->ctl[0] - type->box) << 8 | type->width << 16 |
 		  (type->ctr[0] - type->box) << 24 | type->space << 62;
 	word[0] |= (type->space == LAB_MSR ? 1ull : 4ull) << 32;	/* the status register */
-	word[1] = (box->info.address + type->box) | (type->space == LAB_PCI ? 1ull << 31 : 0);
+	word[1] = box->info.address + type->box + (type->space == LAB_PCI ? table->config_base : 0);
 	word[2] = type->unit | (uint64_t)box->info.index << 16;
 	table->word[0][0] += 1 << 16;
 }
@@ -116,7 +117,7 @@ static uint8_t table_byte(const struct table *table, uint64_t offset)
 {
 	uint64_t entry = offset / (TABLE_STRIDE * 8), word = offset / 8 % TABLE_STRIDE;
 
-	if (entry >= table->readable)
+	if (table->blank || entry >= table->readable)
 		return 0xff;
 	return word < 3 ? table->word[entry][word] >> offset % 8 * 8 : 0;
 }

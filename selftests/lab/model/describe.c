@@ -17,7 +17,7 @@ void model_init(void)
 	model.cells = g_hash_table_new(NULL, NULL);
 	model.function_at = g_hash_table_new(NULL, NULL);
 	model.targets = g_hash_table_new(g_str_hash, g_str_equal);
-	model.double_write = true;
+	model.double_write = HOLDS_IF_DISABLED;
 }
 
 GPtrArray *model_target(const char *name)
@@ -192,6 +192,18 @@ static void place_registers(struct statement *s, struct box *box)
 		place(s, box, LAB_REG_FILTER + i, filters + type->filter_register[i].offset, false);
 }
 
+static enum fault take_fault(struct statement *s)
+{
+	static const char *const faults[] = { FAULT_NAMES };
+	const char *name = take_text(s, "fault") ?: "none";
+
+	for (unsigned int i = 0; i < G_N_ELEMENTS(faults); i++)
+		if (!strcmp(name, faults[i]))
+			return i;
+	fail(s, "no fault '%s'", name);
+	return FAULT_NONE;
+}
+
 static void say_box(struct statement *s)
 {
 	struct type *type = next_type(s);
@@ -212,6 +224,9 @@ static void say_box(struct statement *s)
 	box->info.die = take_die(s, 0);
 	box->lacks_fixed = !take_number(s, "fixed", 1);
 	box->gates = gates_for_new_box();
+	box->built_with = take_fault(s);
+	box->fault = box->built_with;
+	box->info.unused = box->fault != FAULT_NONE && box->fault != FAULT_DORMANT;
 	g_ptr_array_add(model.boxes, box);
 	place_registers(s, box);
 	if (type->space == LAB_PCI)
@@ -219,7 +234,7 @@ static void say_box(struct statement *s)
 					     take_number(s, "id", 0));
 	if (model.tables->len)
 		table = model.tables->pdata[model.tables->len - 1];
-	if (table && type->unit != UINT64_MAX)
+	if (take_number(s, "listed", 1) && table && type->unit != UINT64_MAX)
 		table_list(table, box);
 	if (box->info.index)
 		type->numbered = true;
@@ -242,12 +257,16 @@ static void say_function(struct statement *s)
 {
 	uint64_t address = next_number(s), id = next_number(s);
 	struct function *function = function_add(take_die(s, 0), address, id);
-	uint64_t table = take_number(s, "table", 0);
+	uint64_t bar = take_number(s, "table", 0);
+	struct table *table;
 
-	if (table) {
-		function_show_table(function, table);
-		table_add(function->die, table, take_number(s, "control", 0));
-	}
+	if (!bar)
+		return;
+	function_show_table(function, bar);
+	table = table_add(function->die, bar, take_number(s, "control", 0));
+	table->config_base = take_number(s, "config_base", table->config_base);
+	table->blank = take_number(s, "blank", 0);
+	table->word[0][0] += take_number(s, "vacant", 0) << 16;
 }
 
 /* A table that no function shows: an MSR has to tell its address. */
@@ -373,6 +392,7 @@ static const struct verb {
 	{ "msr", say_msr },
 	{ "config", say_config },
 	{ "fault", say_fault },
+	{ "blind", say_blind },
 	{ "header", say_header },
 	{ "unit", say_unit },
 	{ "erratum", say_erratum },

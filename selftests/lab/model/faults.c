@@ -89,9 +89,7 @@ static GPtrArray *find_functions(struct statement *s, const char *name, int die)
 
 void say_fault(struct statement *s)
 {
-	static const char *const faults[] = {
-		"none", "hidden", "gp", "ones", "zero", "stuck", NULL
-	};
+	static const char *const faults[] = { FAULT_NAMES, NULL };
 	const char *name = next_word(s);
 	enum fault fault = next_choice(s, faults);
 	uint64_t after = take_number(s, "after", 0), times = take_number(s, "times", 0);
@@ -118,6 +116,30 @@ void say_fault(struct statement *s)
 		}
 	}
 	g_ptr_array_unref(found);
+}
+
+void say_blind(struct statement *s)
+{
+	g_autoptr(GPtrArray) found = find_boxes(s, next_word(s), take_die(s, LAB_ALL_DIES));
+	uint64_t control = take_number(s, "control", 0), filter = take_number(s, "filter", 0);
+	uint64_t box_control = take_number(s, "box", 0), fixed = take_number(s, "fixed", 0);
+	uint64_t first = take_number(s, "from", 0), reads = take_number(s, "reads", 0);
+	uint64_t reserved = take_number(s, "reserved", 0);
+	struct box *box;
+
+	if (!statement_ok(s))
+		return;
+	for_each(box, found) {
+		box->reserved = reserved;
+		box->blind[LAB_REG_BOX] = box_control;
+		box->blind[LAB_REG_FIXED_CTL] = fixed;
+		for (unsigned int i = 0; i < LAB_MAX_FILTERS; i++)
+			box->blind[LAB_REG_FILTER + i] = filter;
+		for (unsigned int i = 0; i < LAB_MAX_CTRS; i++)
+			box->blind[LAB_REG_CTL + i] = i < first ? 0 : control;
+		for (unsigned int reg = 0; reg < LAB_REG_CTR; reg++)
+			box->blind_ones[reg] = reads ? box->blind[reg] : 0;
+	}
 }
 
 void say_msr(struct statement *s)
@@ -165,6 +187,7 @@ void say_header(struct statement *s)
 {
 	uint64_t truncate = take_number(s, "truncate", UINT64_MAX);
 	struct edit edit = take_edit(s, header_fields);
+	uint64_t only = take_number(s, "table", UINT64_MAX), number = 0;
 	int die = take_die(s, LAB_ALL_DIES);
 	struct table *table;
 	bool found = false;
@@ -172,7 +195,7 @@ void say_header(struct statement *s)
 	if (!statement_ok(s))
 		return;
 	for_each(table, model.tables) {
-		if (!on_die(die, table->die))
+		if (!on_die(die, table->die) || (only != UINT64_MAX && only != number++))
 			continue;
 		found = true;
 		apply_edit(&edit, table->word[0]);
@@ -205,13 +228,13 @@ void say_unit(struct statement *s)
 void say_erratum(struct statement *s)
 {
 	static const char *const errata[] = { "double-write", NULL };
-	static const char *const states[] = { "off", "on", NULL };
-	bool on;
+	static const char *const states[] = { "off", "on", "strict", NULL };
+	enum double_write state;
 
 	next_choice(s, errata);
-	on = next_choice(s, states);
+	state = next_choice(s, states);
 	if (statement_ok(s))
-		model.double_write = on;
+		model.double_write = state;
 }
 
 void say_restore(struct statement *s)
@@ -223,8 +246,14 @@ void say_restore(struct statement *s)
 
 	if (!statement_ok(s))
 		return;
-	for_each(box, model.boxes)
-		box->fault = FAULT_NONE;
+	for_each(box, model.boxes) {
+		box->fault = box->built_with;
+		box->fault_after = 0;
+		box->fault_times = 0;
+		box->reserved = 0;
+		memset(box->blind, 0, sizeof(box->blind));
+		memset(box->blind_ones, 0, sizeof(box->blind_ones));
+	}
 	for_each(cell, model.constants)
 		cell->value = cell->pristine;
 	for_each(function, model.functions) {

@@ -67,7 +67,15 @@ struct gate {
 	uint64_t address, bits, enable, freeze, value;
 };
 
-enum fault { FAULT_NONE, FAULT_HIDDEN, FAULT_GP, FAULT_ONES, FAULT_ZERO, FAULT_STUCK };
+enum fault {
+	FAULT_NONE, FAULT_HIDDEN, FAULT_GP, FAULT_ONES, FAULT_ZERO, FAULT_STUCK,
+	FAULT_NEARLY_ONES, FAULT_DORMANT,
+};
+
+#define FAULT_NAMES "none", "hidden", "gp", "ones", "zero", "stuck", "nearly-ones", "dormant"
+
+/* When a new event code takes hold, on the types that have the erratum. */
+enum double_write { HOLDS_AT_ONCE, HOLDS_IF_DISABLED, HOLDS_IF_REPEATED };
 
 struct box {
 	struct lab_box info;
@@ -82,9 +90,13 @@ struct box {
 	uint64_t reg[LAB_REG_END];
 	uint64_t latched[LAB_MAX_CTRS];	/* the control as the counter obeys it */
 	uint64_t last_box_write;
+	uint64_t last_code[LAB_MAX_CTRS];	/* that was written, whether or not it held */
+	/* Bits that do their work but do not read back, and those of them that read 1. */
+	uint64_t blind[LAB_REG_CTR], blind_ones[LAB_REG_CTR];
+	uint64_t reserved;		/* bits of its type's controls that this box lacks */
 	GPtrArray *streams, *held;
 
-	enum fault fault;
+	enum fault fault, built_with;
 	uint64_t fault_after, fault_times;
 };
 
@@ -101,7 +113,9 @@ struct function {
 struct table {
 	int die;
 	uint64_t address;
+	uint64_t config_base;		/* of PCI configuration space in memory */
 	unsigned int entries, readable;
+	bool blank;			/* all of it reads all ones */
 	uint64_t word[TABLE_BYTES / 32][3], pristine[TABLE_BYTES / 32][3];
 };
 
@@ -125,7 +139,8 @@ struct model {
 	GPtrArray *types, *boxes, *functions, *tables, *msr_ranges, *vacancies, *constants, *gates;
 	GHashTable *cells, *targets, *function_at;
 	struct die die[LAB_MAX_DIES];
-	bool ready, double_write;
+	bool ready;
+	enum double_write double_write;
 	struct lab_tally tally;
 };
 

@@ -4,7 +4,9 @@
 
 #define EVENT_CODE	0x2000ffull
 
-enum verdict { ACCESS_OK, ACCESS_FAULT, ACCESS_ONES, ACCESS_DROPPED };
+#define NEARLY_ONES	0xfffdfffffffdffffull
+
+enum verdict { ACCESS_OK, ACCESS_FAULT, ACCESS_ONES, ACCESS_NEARLY_ONES, ACCESS_DROPPED };
 
 /* MSRs are the die's own. The other spaces are shared. */
 static void *cell_key(enum lab_space space, int die, uint64_t address)
@@ -70,7 +72,7 @@ static uint64_t writable_bits(const struct box *box, int reg)
 	if (is_counter(reg))
 		return type->free_running ? 0 : counter_mask(box, reg);
 	if (reg >= LAB_REG_CTL)
-		return type->bits;
+		return type->bits & ~box->reserved;
 	if (reg >= LAB_REG_FILTER)
 		return type->filter_register[reg - LAB_REG_FILTER].bits;
 	return reg == LAB_REG_BOX ? type->box_bits : type->fixed_enable | CTL_OVERFLOW;
@@ -88,8 +90,12 @@ void die_catch_up(int die)
 static void global_write(int number, uint64_t value)
 {
 	struct die *die = &model.die[number];
+	struct box *box;
 
 	die_catch_up(number);
+	for_each(box, model.boxes)
+		if (box->info.die == number && box->fault == FAULT_DORMANT && !value)
+			box->fault = FAULT_NONE;
 	if (value & die->freeze)
 		die->frozen = true;
 	else if (!die->thaw || value & die->thaw)
@@ -136,6 +142,14 @@ static void control_write(struct box *box, int i, uint64_t value, bool erratum)
 	if (value & CTL_RESET && type->reset)
 		box->reg[LAB_REG_CTR + i] = 0;
 	value &= ~CTL_RESET;
+	if (erratum && model.double_write == HOLDS_IF_REPEATED) {
+		uint64_t code = value & EVENT_CODE;
+
+		if (code != box->last_code[i])
+			value = (value & ~EVENT_CODE) | (before & EVENT_CODE);
+		box->last_code[i] = code;
+		erratum = false;
+	}
 	box->reg[LAB_REG_CTL + i] = value;
 	/* A new event code that arrives together with the enable bit does not hold. */
 	if (erratum && value & type->enable && (value ^ before) & EVENT_CODE)
@@ -200,9 +214,27 @@ static enum verdict admit(struct box *box, bool write)
 	}
 	if (box->fault_times && !--box->fault_times)
 		box->fault = FAULT_NONE;
-	if (fault == FAULT_ZERO || fault == FAULT_STUCK)
+	if (fault == FAULT_ZERO || fault == FAULT_STUCK || fault == FAULT_DORMANT)
 		return ACCESS_DROPPED;
+	if (fault == FAULT_NEARLY_ONES)
+		return ACCESS_NEARLY_ONES;
 	return fault == FAULT_ONES ? ACCESS_ONES : ACCESS_FAULT;
+}
+
+static uint64_t checked_read(struct box *box, int reg, enum verdict verdict)
+{
+	switch (verdict) {
+	case ACCESS_OK:
+		if (is_counter(reg))
+			return box_peek(box, reg);
+		return (box_peek(box, reg) & ~box->blind[reg]) | box->blind_ones[reg];
+	case ACCESS_DROPPED:
+		return 0;
+	case ACCESS_NEARLY_ONES:
+		return NEARLY_ONES;
+	default:
+		return UINT64_MAX;
+	}
 }
 
 static bool checked_write(struct box *box, int reg, uint64_t value)
@@ -267,10 +299,7 @@ enum msr_result model_rdmsr(int die, uint32_t msr, uint64_t *value)
 	verdict = admit(cell->box, false);
 	if (verdict == ACCESS_FAULT)
 		return msr_fault();
-	if (verdict == ACCESS_OK)
-		*value = box_peek(cell->box, cell->reg);
-	else
-		*value = verdict == ACCESS_ONES ? UINT64_MAX : 0;
+	*value = checked_read(cell->box, cell->reg, verdict);
 	if (is_counter(cell->reg))
 		box_counter_was_read(cell->box);
 	return MSR_DONE;
@@ -335,10 +364,7 @@ uint64_t cells_read(enum lab_space space, uint64_t address, unsigned int size)
 		return cell->gate->value;
 	}
 	verdict = admit(cell->box, false);
-	if (verdict == ACCESS_OK)
-		value = box_peek(cell->box, cell->reg) >> (cell->upper ? 32 : 0);
-	else
-		value = verdict == ACCESS_DROPPED ? 0 : UINT64_MAX;
+	value = checked_read(cell->box, cell->reg, verdict) >> (cell->upper ? 32 : 0);
 	if (is_counter(cell->reg))
 		box_counter_was_read(cell->box);
 	return value;

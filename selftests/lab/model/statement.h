@@ -33,6 +33,7 @@ void say_ungated(struct statement *s);
 
 /* faults.c: the statements that also work while the guest runs. */
 void say_fault(struct statement *s);
+void say_blind(struct statement *s);
 void say_msr(struct statement *s);
 void say_config(struct statement *s);
 void say_header(struct statement *s);

@@ -79,31 +79,48 @@ long read_number(long fallback, const char *format, ...)
 	return number;
 }
 
-void replace_file(const char *path, void (*print)(FILE *file, void *context), void *context)
+static bool write_draft(int descriptor, void (*print)(FILE *file, void *context), void *context)
 {
-	/* The draft has another ending, so whatever collects such files passes it over. */
-	char *draft = g_strdup_printf("%s.XXXXXX", path);
+	FILE *file = fdopen(descriptor, "w");
 	mode_t mask = umask(0);
-	struct stat status;
-	int descriptor;
-	FILE *file;
+	bool written;
 
 	umask(mask);
-	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
-		errx(EXIT_FAILURE, "%s is not a regular file, and is left as it is", path);
-	descriptor = mkstemp(draft);
-	if (descriptor < 0)
-		err(EXIT_FAILURE, "cannot make a file beside %s", path);
-	file = fdopen(descriptor, "w");
-	if (!file)
-		err(EXIT_FAILURE, "%s", draft);
+	if (!file) {
+		close(descriptor);
+		return false;
+	}
 	if (print)
 		print(file, context);
-	if (fchmod(descriptor, 0666 & ~mask) || ferror(file) || fclose(file) ||
-	    (print ? rename(draft, path) : unlink(draft))) {
-		warn("%s", path);
-		unlink(draft);
-		exit(EXIT_FAILURE);
-	}
-	g_free(draft);
+	written = !fchmod(descriptor, 0666 & ~mask) && !ferror(file);
+	return !fclose(file) && written;
+}
+
+char *try_replace_file(const char *path, void (*print)(FILE *file, void *context), void *context)
+{
+	/* The draft has another ending, so whatever collects such files passes it over. */
+	g_autofree char *draft = g_strdup_printf("%s.XXXXXX", path);
+	struct stat status;
+	int descriptor;
+	char *error;
+
+	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
+		return g_strdup_printf("%s is not a regular file, and is left as it is", path);
+	descriptor = mkstemp(draft);
+	if (descriptor < 0)
+		return g_strdup_printf("cannot make a file beside %s: %s", path, strerror(errno));
+	if (write_draft(descriptor, print, context) &&
+	    !(print ? rename(draft, path) : unlink(draft)))
+		return NULL;
+	error = g_strdup_printf("%s: %s", path, strerror(errno));
+	unlink(draft);
+	return error;
+}
+
+void replace_file(const char *path, void (*print)(FILE *file, void *context), void *context)
+{
+	char *error = try_replace_file(path, print, context);
+
+	if (error)
+		errx(EXIT_FAILURE, "%s", error);
 }

@@ -18,5 +18,7 @@ long read_number(long fallback, const char *format, ...) __printf(2, 3);
  * whether that can be done. Ends the program if not.
  */
 void replace_file(const char *path, void (*print)(FILE *file, void *context), void *context);
+/* Does the same, but returns NULL or why it could not, to be freed. */
+char *try_replace_file(const char *path, void (*print)(FILE *file, void *context), void *context);
 
 #endif

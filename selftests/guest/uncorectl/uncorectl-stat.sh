@@ -106,7 +106,7 @@ check 'the Prometheus file is there while it runs' \
 	near 768 "$(sed -n 's/^uncore_socket_dram_read_bandwidth{socket="1",.*} //p' uncore.prom)" 0.1
 kill $!
 wait $!
-check_equal 'SIGTERM ends it cleanly' '0 uncore.prom' "$? $(echo uncore.prom*)"
+check_equal 'SIGTERM ends it cleanly' '0 uncore.prom*' "$? $(echo uncore.prom*)"
 
 uncorectl stat -- sh -c 'exit 7' >/dev/null
 check_equal "the command's status is passed on" 7 $?

@@ -10,12 +10,17 @@
 
 void run_init(struct run *run)
 {
+	struct sigaction hangup;
+
 	*run = (struct run){};
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&run->signals);
 	sigaddset(&run->signals, SIGINT);
 	sigaddset(&run->signals, SIGTERM);
 	sigaddset(&run->signals, SIGCHLD);
+	/* A blocked signal arrives even if nohup has had it ignored. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&run->signals, SIGHUP);
 	sigprocmask(SIG_BLOCK, &run->signals, &run->mask);
 	getrlimit(RLIMIT_NOFILE, &run->files);
 }

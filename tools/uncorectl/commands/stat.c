@@ -21,7 +21,7 @@ int run_stat(struct options *options)
 	static struct pmus pmus;
 	double interval = options->interval / 1e3, deadline;
 	struct report *report = &options->report;
-	bool complete, going;
+	bool complete, going, counted_out = options->samples;
 	struct run run;
 
 	if (options->samples && (!interval || *options->arguments))
@@ -33,6 +33,7 @@ int run_stat(struct options *options)
 	session_init(&session, &chosen, &pmus, 0);
 	start_session(&session);
 	report->driver = session.driver;
+	report->ongoing = interval;
 	report_open(report, &chosen);
 	if (*options->arguments)
 		run_command(&run, options->arguments);
@@ -49,6 +50,11 @@ int run_stat(struct options *options)
 		report_sample(report, &session.sample);
 		report_flush(report);
 	} while (going);
+
+	/* The one result of a run, or the last of as many as were asked for, is meant to stay. */
+	if (interval && (!counted_out || options->samples))
+		prometheus_remove_file(report);
+	complete &= !report->unwritten;
 
 	if (run.status)
 		return run.status;

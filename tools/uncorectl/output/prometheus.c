@@ -2,9 +2,10 @@
 /* A sample in Prometheus's text format. */
 #include <ctype.h>
 
+#include "lib/files.h"
 #include "report.h"
 
-static char *series_name(const struct metric *metric)
+char *prometheus_name(const struct metric *metric)
 {
 	char *name = g_ascii_strdown(metric->name, -1);
 
@@ -49,7 +50,7 @@ static void print_labels(FILE *file, const struct scope *scope)
 static void print_series(struct report *report, FILE *file, struct metric *metric,
 			 const struct sample *sample)
 {
-	g_autofree char *name = series_name(metric);
+	g_autofree char *name = prometheus_name(metric);
 	const char *headed = NULL;
 	const struct scope *scope;
 
@@ -84,10 +85,15 @@ void prometheus_print(FILE *file, void *context)
 	const struct sample *sample = report->sample;
 	const struct scope *scope;
 
-	if (report->driver)
+	/* A saved run names neither its driver nor its date. */
+	if (report->driver) {
 		fprintf(file, "# HELP uncore_driver_info The driver that counted.\n"
 			"# TYPE uncore_driver_info gauge\nuncore_driver_info{driver=\"%s\"} 1\n",
 			report->driver);
+		fprintf(file, "# HELP uncore_sample_timestamp_seconds When the sample ended.\n"
+			"# TYPE uncore_sample_timestamp_seconds gauge\n"
+			"uncore_sample_timestamp_seconds %.3f\n", g_get_real_time() / 1e6);
+	}
 	for (size_t m = 0; m < report->metrics->nr; m++)
 		print_series(report, file, report->metrics->list[m], sample);
 
@@ -95,7 +101,7 @@ void prometheus_print(FILE *file, void *context)
 	      "# TYPE uncore_counted_ratio gauge\n", file);
 	for (size_t m = 0; m < report->metrics->nr; m++) {
 		struct metric *metric = report->metrics->list[m];
-		g_autofree char *name = series_name(metric);
+		g_autofree char *name = prometheus_name(metric);
 
 		for_each_scope(scope, sample) {
 			struct value value = metric_evaluate(metric, scope);
@@ -109,12 +115,33 @@ void prometheus_print(FILE *file, void *context)
 	}
 }
 
+void prometheus_remove_file(const struct report *report)
+{
+	if (report->format == FORMAT_PROMETHEUS && report->path &&
+	    g_file_test(report->path, G_FILE_TEST_IS_REGULAR) &&
+	    !g_file_test(report->path, G_FILE_TEST_IS_SYMLINK) && remove(report->path))
+		warn("cannot remove %s", report->path);
+}
+
+void prometheus_replace_file(struct report *report)
+{
+	g_autofree char *error = try_replace_file(report->path, prometheus_print, report);
+
+	if (error && !report->ongoing)
+		errx(EXIT_FAILURE, "%s", error);
+	if (error && !report->unwritten) {
+		warnx("%s; trying again with each sample", error);
+		prometheus_remove_file(report);
+	}
+	report->unwritten = error;
+}
+
 void prometheus_check_names(const struct metrics *metrics)
 {
 	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (size_t m = 0; m < metrics->nr; m++) {
-		char *name = series_name(metrics->list[m]);
+		char *name = prometheus_name(metrics->list[m]);
 		const char *other = g_hash_table_lookup(taken, name);
 
 		if (other)

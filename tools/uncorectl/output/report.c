@@ -180,7 +180,7 @@ void report_sample(struct report *report, const struct sample *sample)
 {
 	report->sample = sample;
 	if (!report->file)
-		replace_file(report->path, prometheus_print, report);
+		prometheus_replace_file(report);
 	else if (report->format == FORMAT_PROMETHEUS)
 		prometheus_print(report->file, report);
 	else if (report->format == FORMAT_TABLE)

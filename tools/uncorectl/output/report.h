@@ -11,6 +11,8 @@ struct report {
 	const char *path;	/* NULL for standard output */
 	const char *driver;	/* that counted, or NULL if that is not known */
 	bool by_rows;		/* the table has a row for each scope, and not a column */
+	bool ongoing;		/* more samples may follow, so a Prometheus file must be fresh */
+	bool unwritten;		/* the last sample could not be written to that file */
 	bool incomplete;	/* a metric lacked an event or a constant */
 
 	const struct metrics *metrics;
@@ -43,6 +45,11 @@ void table_print(struct report *report, const struct sample *sample);
 
 /* prometheus.c. The context is a report. */
 void prometheus_print(FILE *file, void *context);
+void prometheus_replace_file(struct report *report);
+/* Takes the file away, so that its last sample does not pass for the present. */
+void prometheus_remove_file(const struct report *report);
+/* The metric's name in the characters that Prometheus takes; to be freed. */
+char *prometheus_name(const struct metric *metric);
 void prometheus_check_names(const struct metrics *metrics);
 
 #endif

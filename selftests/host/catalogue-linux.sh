@@ -126,16 +126,16 @@ END
 grep -rhoE '"(Event|Metric)Name": *"[^"]+"' "$linux"/tools/perf/pmu-events/arch/{x86,common} |
 	cut -d'"' -f4 | tr '[:upper:]' '[:lower:]' | sort -u >"$work/perf"
 check "perf's built-in names were found" grep -qx unc_m_cas_count.rd "$work/perf"
-check_equal "no name of a sum PMU is built into perf" "" \
-	"$(awk '{ print $3 ($6 == "portable" ? "" : ".sum") }' "$work/events" | sort -u |
-		comm -12 - "$work/perf")"
+awk '{ print $3 ($6 == "portable" ? "" : ".sum") }' "$work/events" | sort -u >"$work/sums"
+check "the names of the sum PMUs were found" grep -qx unc_m_cas_count.rd.sum "$work/sums"
+check_silent "no name of a sum PMU is built into perf" comm -12 "$work/sums" "$work/perf"
 
 mkdir "$work/perf-files"
 for file in sysfs-events/catalogue/*/codename; do
-	folder=$linux/tools/perf/pmu-events/arch/x86/$(<"$file")
-	[ ! -d "$folder" ] || ln -s "$folder" "$work/perf-files/"
+	directory=$linux/tools/perf/pmu-events/arch/x86/$(<"$file")
+	[ ! -d "$directory" ] || ln -s "$directory" "$work/perf-files/"
 done
-check "perf's own folders as EVENTS bring none of their faults back" \
+check "perf's own directories as EVENTS bring none of their faults back" \
 	diff "$work/events" <("${generate[@]}" --events "$work/perf-files" 2>/dev/null)
 check "importing again gives the same catalogue" sysfs-events/import-events --check
 tap_done

@@ -74,8 +74,8 @@ for file in "$PERFMON"/*/metrics/perf/*.json; do
 		if [ -z "$text" ] || [[ $portable = pcie* && $text = *UNC_CHA* ]]; then
 			continue
 		elif [[ $platform$portable = bdxpcie_data_in ]]; then
-			check_equal "bdx: $portable is absent, as it takes two opcodes" "" \
-				"$(grep -P "^bdx\t.*\t$portable\t" "$events")"
+			check_no_match "bdx: $portable is absent, as it takes two opcodes" \
+				"^$portable\$" "$(awk '$1 == "bdx" { print $3 }' "$events")"
 		else
 			compared=$((compared + 1))
 			check "$platform: $portable follows $metric" follows "$platform" "$portable" "$text"

@@ -36,7 +36,9 @@ show() {
 		injected=$(sent "$scale" $names)
 		counted=$(awk -v event="$event" '$2 == event || $3 == event { print $1 }' "$work/perf")
 		printf '%18s %18s  %s\n' "$injected" "$counted" "$event"
-		[ "$injected" = "$counted" ] || touch "$work/wrong"
+		if [ "$injected" != "$counted" ] || [ "${injected%.00}" = 0 ]; then
+			touch "$work/wrong"
+		fi
 	done <"$work/expected"
 	rm "$work/expected" "$work/traffic"
 }

@@ -48,7 +48,7 @@ set_up() {
 	esac
 	echo 'sleep 1' >workload
 	lab-driver ours
-	# The guide's troubled machine also has another agent.
+	# The guide's troubled machine is also tampered with by another tool.
 	[ "$LAB_MACHINE" != hsx ] ||
 		perf stat -a -o /dev/null -e dram_read labctl poke uncore_imc_1 ctl0 0 die=1
 }

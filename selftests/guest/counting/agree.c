@@ -74,7 +74,8 @@ static void survey_type(const char *type, const char *pmu)
 		/* The in-tree driver has no dotted names. */
 		if (strchr(name, '.'))
 			continue;
-		event_encode(&attr, "%s/%s/", pmu, name);
+		if (event_encode(&attr, "%s/%s/", pmu, name) && loaded == OURS)
+			errx(1, "cannot encode %s", path);
 		snprintf(unit, sizeof(unit), "%s", pmu_text("%s.unit", path) ?: "");
 		note("alias %s %s:%#llx %#llx %#llx %.9g%s", type, name, attr.config, attr.config1,
 		     attr.config2, atof(pmu_text("%s.scale", path) ?: "1"), unit);
@@ -158,8 +159,9 @@ static void survey_both(int most)
 	struct perf_event_attr *attrs = calloc(count, sizeof(*attrs));
 
 	for (int i = 0; i < count; i++) {
-		event_encode(&attrs[i], "%s/%s%s/", events[i].sum_pmu, sum_name(&events[i]),
-			     events[i].given);
+		if (event_encode(&attrs[i], "%s/%s%s/", events[i].sum_pmu, sum_name(&events[i]),
+				 events[i].given))
+			errx(1, "cannot encode %s", events[i].name);
 		if (events[i].on_one_box)
 			attrs[i].config2 = 0;
 	}

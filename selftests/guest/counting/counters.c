@@ -301,6 +301,7 @@ TEST_F_TIMEOUT(model, counts_survive_wraps_with_nobody_reading, 2 * UNREAD_SECON
 TEST_F(model, split_reads_never_tear)
 {
 	const int accesses = 5, step = 0x200;
+	bool tried = false;
 
 	for_each_type(box) {
 		int64_t total = 0, count;
@@ -309,6 +310,7 @@ TEST_F(model, split_reads_never_tear)
 
 		if (box->space != LAB_PCI)
 			continue;
+		tried = true;
 		fd = OPEN(NO_GROUP, RAW, pmu_of(box), PLAIN_EVENT);
 		counter = counter_of(box->name, 0, PLAIN_EVENT);
 		for (int after = 1; after <= accesses; after++) {
@@ -334,6 +336,7 @@ TEST_F(model, split_reads_never_tear)
 		}
 		close(fd);
 	}
+	NEED(tried, "needs a box in PCI space");
 }
 
 FIXTURE(subchannels) {};

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# counting.sh COMMAND...: runs each test in turn. None may upset the model or end an event.
+# counting.sh COMMAND...: runs each test. None may upset the model or make an event fail.
 status=0
 for command; do
 	echo "# $LAB_MACHINE, Linux $LAB_KERNEL: $command"
@@ -11,7 +11,7 @@ for command; do
 	# These load the in-tree driver too, and so judge for themselves.
 	*agree* | pitfalls* | perf-metrics*) continue ;;
 	esac
-	upsets=$(labctl tally last_violation; cat /sys/module/uncore_pmu/status/faults)
+	upsets=$(exec 2>&1; labctl tally last_violation; cat /sys/module/uncore_pmu/status/faults)
 	[ -z "$upsets" ] || { echo "not ok - $command: $upsets"; status=1; }
 done
 exit $status

@@ -37,7 +37,7 @@ for driver in in-tree ours; do
 	for metrics; do
 		if [ "$metrics" = iostat ]; then
 			perf stat --iostat=list >$driver.map 2>&1
-			# Ports of one number on two dies would take turns on the in-tree driver,
+			# Ports of one number on two dies would be multiplexed by the in-tree driver,
 			# and perf would scale their counts twice.
 			ports=$(sed -n 's/.*<\(.*\)>.*/\1/p' $driver.map |
 				sed -n '1p; $p' | paste -sd,)

@@ -21,7 +21,11 @@ lines_in_a_mib=16384
 measure() {
 	workload=$1
 	shift
-	perf stat -a -x ';' -o out "$@" sh -c "$workload" >sent 2>errors || cat errors
+	: >out
+	perf stat -a -x ';' -o out "$@" sh -ec "$workload" >sent 2>errors || cat errors
+	case $workload in
+	*labctl*) [ -s sent ] || tap_result 1 "traffic is sent for $*" ;;
+	esac
 }
 
 # table FIELDS [FILE]: on one line.
@@ -52,18 +56,19 @@ measure "for n in 1 2 3; do sleep 5; labctl inject $cache $miss \${n}000; sleep 
 check_match "-I gives each interval's own count" "^$(xargs <sent)( 0)?\$" "$(table 2)"
 
 if [ "$LAB_MACHINE" = snbep ]; then
+	by_opcode=unc_c_tor_inserts.opcode
 	measure "labctl inject cbox 0x0135 1000 attr0=$((0x182 << 23))
 		labctl inject cbox 0x0135 3000 attr0=$((0x180 << 23)) >/dev/null
 		labctl inject cbox 0x0334 2000 attr0=$((0x10 << 18))" \
-		-e uncore_cbox/unc_c_tor_inserts.opcode,filter_opc=0x182/ \
+		-e uncore_cbox/$by_opcode,filter_opc=0x182/ \
 		-e unc_c_llc_lookup.data_read \
-		-e uncore_sum_cbox/unc_c_tor_inserts.opcode.sum,filter_opc=0x182/
+		-e uncore_sum_cbox/$by_opcode.sum,filter_opc=0x182/
 	check_equal "a filter's value, on boxes and on their sum, and a filter's default" \
 		"$(xargs <sent) $(head -n 1 sent)" "$(table 1)"
 
-	measure true -e unc_c_tor_inserts.opcode.sum >/dev/null
-	check_match "an event that lacks its opcode gives no number" "filter_opc|not supported" \
-		"$(cat errors out)"
+	# perf does not say which term is missing, but this name has just counted with it.
+	check_fails "perf rejects an event that lacks its opcode" "list of valid events" \
+		perf stat -a -e $by_opcode.sum true
 fi
 
 events=
@@ -88,7 +93,7 @@ check "five events on four counters run 80% of the time, and scale to their rate
 [ "${1-}" = crowd ] || { tap_done; exit; }
 
 four=$named.sum,$other.sum,uncore_sum_imc/event=0x70/,uncore_sum_imc/event=0x71/
-perf stat -a -x ';' -o agent -e "$four" sleep 100 &
+perf stat -a -x ';' -o monitor -e "$four" sleep 100 &
 sleep 10
 early=$(labctl inject imc $reads 100)
 for user in 0 1 2 3 4 5 6 7 8 9; do
@@ -98,8 +103,8 @@ sleep 40
 late=$(labctl inject imc $reads 5000)
 wait
 rest="100.00 0 100.00 0 100.00 0 100.00"
-check_equal "an agent runs all the time beside ten others" "$((early + late)) $rest" \
-	"$(table 1,5 agent)"
+check_equal "a monitor runs all the time beside ten others" "$((early + late)) $rest" \
+	"$(table 1,5 monitor)"
 check_equal "and so do they, each with its own count" "10 $late $rest" \
 	"$(for file in user?; do table 1,5 "$file"; done | uniq -c | xargs)"
 

@@ -55,7 +55,8 @@ static const char *type_of_unit(const char *unit)
 	return unit;
 }
 
-static void read_published(void)
+/* Returns whether there are any events. */
+static bool read_published(void)
 {
 	int classes_at = among(platform(), "skx clx") ? 44 : 48;
 	int64_t code, umask, umask_ext, ext_sel, ports, classes, filter, threshold;
@@ -77,6 +78,9 @@ static void read_published(void)
 		traffic->attr[0] = (uint64_t)filter << 32;
 		hsearch((ENTRY) { name, traffic }, ENTER);
 	}
+	if (file && !feof(file))
+		ksft_exit_fail_msg("cannot read " PUBLISHED " at byte %ld\n", ftell(file));
+	return file && ftell(file);
 }
 
 /* Returns whether it is Intel's word. */
@@ -245,11 +249,10 @@ int main(int argc, char **argv)
 	ksft_print_header();
 	if (!lab_present())
 		ksft_exit_skip("needs the lab's model\n");
-	read_published();
 	count = named_events(&events, argc > 1 ? atoi(argv[1]) : 0);
 	if (argc == 1)
 		check_names();
-	if (access(PUBLISHED, R_OK))
+	if (!read_published())
 		ksft_test_result_skip("PERFMON= gives no file to take encodings from\n");
 	for (int done = 0; done < count;)
 		done += sweep_type(events + done, count - done);

@@ -10,15 +10,15 @@ LEAKS=/sys/kernel/debug/kmemleak
 if [ -e /bin/perf ]; then
 	ibs_perf.sh || status=1
 	ibs_counts.sh || status=1
+else
+	skip "ibs_nb under perf" "this guest has no perf"
 fi
 labctl insmod /lab/modules/ibs_nb.ko && ibs_events && rmmod ibs_nb || status=1
 
-if [ -e $LEAKS ]; then
+if [ "$LAB_KERNEL" = debug ]; then
 	# An object is reported once it is five seconds old and two scans agree.
 	sleep 5
-	echo scan >$LEAKS
-	echo scan >$LEAKS
-	check_equal "nothing has leaked" "" "$(cat $LEAKS)"
+	check_silent "nothing has leaked" sh -ec "echo scan >$LEAKS; echo scan >$LEAKS; cat $LEAKS"
 	tap_done || status=1
 fi
 

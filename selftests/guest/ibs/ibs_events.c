@@ -305,54 +305,57 @@ static int churn(int seed, int rounds)
 	struct {
 		int fd, cpu;
 		struct reading last;
-	} slots[8], *slot, *other;
+	} events[8], *event, *other;
 	struct reading now;
+	bool counted = false;
 
 	srand(seed);
-	for (slot = slots; slot < slots + ARRAY_SIZE(slots); slot++)
-		slot->fd = -1;
+	for (event = events; event < events + ARRAY_SIZE(events); event++)
+		event->fd = -1;
 
 	while (rounds--) {
-		slot = &slots[rand() % ARRAY_SIZE(slots)];
-		other = &slots[rand() % ARRAY_SIZE(slots)];
-		if (slot->fd < 0) {
+		event = &events[rand() % ARRAY_SIZE(events)];
+		other = &events[rand() % ARRAY_SIZE(events)];
+		if (event->fd < 0) {
 			int group = other->fd >= 0 && rand() % 2 ? other->fd : NO_GROUP;
 
-			slot->cpu = group < 0 ? rand() % CPUS : other->cpu;
-			slot->fd = open_attr(loads, slot->cpu, group);
-			slot->last = (struct reading){};
+			event->cpu = group < 0 ? rand() % CPUS : other->cpu;
+			event->fd = open_attr(loads, event->cpu, group);
+			event->last = (struct reading){};
 			continue;
 		}
 
 		switch (rand() % 6) {
 		case 0:
-			close(slot->fd);
-			slot->fd = -1;
+			close(event->fd);
+			event->fd = -1;
 			break;
 		case 1:
-			ioctl(slot->fd, rand() % 2 ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+			ioctl(event->fd,
+			      rand() % 2 ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 			      rand() % 2 ? PERF_IOC_FLAG_GROUP : 0);
 			break;
 		case 2: {
-			int rival = open_attr(op, slot->cpu, NO_GROUP);
+			int rival = open_attr(op, event->cpu, NO_GROUP);
 
 			usleep(rand() % 6000);
 			close(rival);
 			break;
 		}
 		default:
-			if (event_read(slot->fd, &now))
+			if (event_read(event->fd, &now))
 				break;
-			if (!is_plausible(&slot->last, &now)) {
+			if (!is_plausible(&event->last, &now)) {
 				printf("# seed %d: %lu in %lu of %lu ns after %lu in %lu\n",
 				       seed, now.count, now.running, now.enabled,
-				       slot->last.count, slot->last.running);
+				       event->last.count, event->last.running);
 				return 1;
 			}
-			slot->last = now;
+			event->last = now;
+			counted |= now.count > 0;
 		}
 	}
-	return 0;
+	return !counted;
 }
 
 TEST(survives_several_processes_and_hotplug)
@@ -365,10 +368,10 @@ TEST(survives_several_processes_and_hotplug)
 		if (!fork())
 			exit(churn(seed, 400));
 
-	for (int turn = 0; workers; turn++) {
-		EXPECT_TRUE(set_online(1 + turn % 3, false));
+	for (int round = 0; workers; round++) {
+		EXPECT_TRUE(set_online(1 + round % 3, false));
 		usleep(20000);
-		EXPECT_TRUE(set_online(1 + turn % 3, true));
+		EXPECT_TRUE(set_online(1 + round % 3, true));
 		usleep(50000);
 		for (; waitpid(-1, &status, WNOHANG) > 0; workers--)
 			EXPECT_EQ(0, status);

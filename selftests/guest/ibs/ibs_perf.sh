@@ -36,6 +36,7 @@ prove_model() {
 # measure SECONDS RATE [EVENTS]: CPU 1 is loading from remote DRAM RATE times a nanosecond.
 # Sets "share", as perf prints it, and "percent", the count against that truth.
 measure() {
+	: >stat
 	perf stat -C 1 -x, -o stat -e "${3:-ibs_nb/remote_dram/},cpu-clock" sleep "$1"
 	share=$(awk -F, '/remote_dram/ { print $5 }' stat)
 	percent=$(awk -F, -v rate="$2" '/remote_dram/ { count = $1 }
@@ -98,16 +99,16 @@ check "throttling is shown" within "$share" 90 99.99
 check "and the count is made up for" within "$percent" 96 104
 echo "$usual_rate" >$rate
 
-perf stat -C 1 -e ibs_nb/remote/ -o stat sh -c '! rmmod ibs_nb 2>/dev/null'
-check "stays loaded while an event is open" test -e $DEVICES/ibs_nb
+check_match "stays loaded while an event is open" 'rmmod: .*temporarily unavailable' \
+	"$(perf stat -C 1 -e ibs_nb/remote/ -o stat rmmod ibs_nb 2>&1)"
 
 online=/sys/devices/system/cpu/cpu2/online
 check_match "a total that a returning CPU is missing from is not counted" '^<not counted>' \
 	"$(perf stat -a -x, -e ibs_nb/remote/ sh -c "echo 0 >$online; echo 1 >$online" 2>&1)"
 
 for bad in 0 100 500001 2147483648 many; do
-	! echo $bad 2>/dev/null >/sys/module/ibs_nb/parameters/period
-	tap_result $? "period=$bad is refused"
+	check_fails "period=$bad is refused" 'Invalid argument' \
+		sh -c "echo $bad >/sys/module/ibs_nb/parameters/period"
 done
 echo 2000000 >/sys/module/ibs_nb/parameters/period
 measure 1 1

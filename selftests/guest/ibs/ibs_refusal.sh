@@ -6,8 +6,7 @@
 . /selftests/tap.sh
 
 dmesg -c >/dev/null
-! labctl insmod /lab/modules/ibs_nb.ko 2>/dev/null
-tap_result $? "does not load"
+check_fails "does not load" 'No such device' labctl insmod /lab/modules/ibs_nb.ko
 check_equal "says why" "$1" "$(dmesg | grep -v taint | sed -n 's/.*ibs_nb: //p')"
 check "leaves no PMU" test ! -e /sys/bus/event_source/devices/ibs_nb
 tap_done

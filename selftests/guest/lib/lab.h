@@ -29,7 +29,7 @@ int lab_flow_sent(int flow, struct lab_sent *sent);
 int lab_flow_stop(int flow, struct lab_sent *sent);
 
 /*
- * Access as another agent would: with the register's side effects, but untallied
+ * Access as another tool would: with the register's side effects, but uncounted
  * and untouched by faults. @reg is an enum lab_register, plus a number for
  * filters, controls and counters. A peek sees the first box that fits.
  */

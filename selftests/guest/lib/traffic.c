@@ -129,7 +129,9 @@ void take_turns(const char *target, struct turn *turns, int count)
 			errx(1, "event %d cannot be read", i);
 		turns[i].share = (double)(after[i].running - before[i].running) /
 				 (after[i].enabled - before[i].enabled);
-		turns[i].error = lab_flow_stop(flows[i], &sent) ? 0 :
+		if (lab_present() && lab_flow_stop(flows[i], &sent))
+			errx(1, "the model has no %s", target);
+		turns[i].error = !lab_present() ? 0 :
 			fabs((after[i].count - before[i].count) / turns[i].share / sent.total - 1);
 	}
 }

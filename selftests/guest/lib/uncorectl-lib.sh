@@ -16,7 +16,7 @@ cell() {
 # near EXPECTED ACTUAL PERCENT
 near() {
 	awk -v a="$1" -v b="$2" -v percent="$3" 'BEGIN { off = a > b ? a - b : b - a
-		exit !(a != "" && b != "" && off <= (a < 0 ? -a : a) * percent / 100) }' ||
+		exit !(a ~ /^-?[0-9.]/ && b ~ /^-?[0-9.]/ && off <= (a < 0 ? -a : a) * percent / 100) }' ||
 		{ echo "expected $1, got $2"; return 1; }
 }
 

@@ -7,7 +7,7 @@
 # shellcheck source=selftests/guest/lib/uncorectl-lib.sh
 . uncorectl-lib.sh
 
-# Groups take turns, which costs a little precision. Any two rates differ by more.
+# Groups are multiplexed, which costs a little precision. Any two rates differ by more.
 TOLERANCE=2
 platform=$(cat /sys/module/uncore_pmu/status/platform)
 
@@ -22,19 +22,20 @@ first_boxes=$(cd /sys/bus/event_source/devices && printf '%s\n' uncore*/holders 
 	grep -E '^uncore(_(cha|cbox|imc|qpi|upi|iio|irp|pcu|ha|m2m))?(_0)?/' | xargs)
 echo none >flowing
 
-# turns_last MILLISECONDS
-turns_last() {
+# set_mux_interval MILLISECONDS
+set_mux_interval() {
 	echo "$1" | tee /sys/bus/event_source/devices/uncore_sum*/perf_event_mux_interval_ms >/dev/null
 }
-usual_turn=$(cat /sys/bus/event_source/devices/uncore_sum*/perf_event_mux_interval_ms | head -n 1)
+usual_interval=$(cat /sys/bus/event_source/devices/uncore_sum*/perf_event_mux_interval_ms | head -n 1)
 
-# Gives each event of some metrics a steady rate of its own. A turn must outlast the time
-# between two looks, or a group could count only while nobody watches.
+# Gives each event of some metrics a steady rate of its own. The multiplexing interval must outlast
+# the time between two looks, or a group could count only while nobody watches.
 feed() {
-	turns_last 1000
+	set_mux_interval 1000
+	rm -f watched.csv
 	uncorectl stat "$@" --csv -o watched.csv -- sh watch "$first_boxes" 2>/dev/null
-	turns_last "$usual_turn"
-	check_equal 'every group had a turn while it was watched' '' "$(grep 'not counted' watched.csv)"
+	set_mux_interval "$usual_interval"
+	check_no_match 'every group counted while it was watched' 'not counted' "$(cat watched.csv)"
 	sed 's|\(_0\)*/holders.* config=| |; s/^uncore_//; s/ config[12]=/ /g; s/ pid.*//' held |
 		sort -u | grep -vxFf flowing >new
 	while read -r type config filter mask; do
@@ -57,6 +58,7 @@ as_sums() {
 }
 
 countable metrics >shipped
+check 'this machine can count some shipped metrics' test -s shipped
 feed -M all
 # shellcheck disable=SC2046
 perf stat -a --per-socket -x, -o saved.csv -e duration_time \
@@ -72,11 +74,11 @@ done <shipped
 
 # perf may print its metric with just one decimal.
 near_perf() {
-	near "$1" "$2" $TOLERANCE || near "$1" "$(printf %.1f "$2")" 0
+	near "$1" "$2" $TOLERANCE || near "$1" "${2:+$(printf %.1f "$2")}" 0
 }
 
 differs() {
-	[ "$1" ] && ! near_perf "$@"
+	[ "$1" ] && [ "$2" ] && ! near_perf "$@"
 }
 
 # Writes of a core, which only the thread filter tells from a device's.

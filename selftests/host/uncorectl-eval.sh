@@ -49,9 +49,9 @@ repeat() {
 }
 
 cat >abc.csv <<'END'
-12,,a,1000,100.00,,
-4,,b,1000,100.00,,
-0,,zero,1000,100.00,,
+12,,a,2000000000,100.00,,
+4,,b,2000000000,100.00,,
+0,,zero,2000000000,100.00,,
 <not counted>,,idle,0,0.00,,
 2000000000,ns,duration_time,2000000000,100.00,,
 END
@@ -148,7 +148,7 @@ END
 saved 'boxes of a socket, and in all' 'S0=22 S1=22 total=24 exit 0' \
 	'10 * source_count(x) + aggr_nr(x)' < <(printf '%s,1,1,,uncore_imc_%s/x/,9,100,,\n' S0 0 S0 1 S1 0 S1 1)
 saved 'of repeats, the one that counted longest holds' 'total=2 exit 0' x \
-	< <(printf '%s,,x,9,%s,,\n' 1 20 2 70 3 40)
+	< <(printf '%s,,%s,9,%s,,\n' 1 x 20 2 x 70 3 x 40 4 y 100)
 saved 'a PMU that is named is not mixed with another' 'total=3 exit 0' 'imc@x@' \
 	< <(printf '%s,,uncore_%s_0/x/,9,100,,\n' 3 imc 5 cha)
 saved 'nor a chip' 'chip1=5 total=5 exit 0' 'nest@x,chip=1@' \

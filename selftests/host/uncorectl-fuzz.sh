@@ -14,5 +14,9 @@ UNC_C.X:c1:opc=0x182:tid=0x3e:filter1=0x40433:one_unit
 {"interval" : 1.0, "cpu" : "0", "counter-value" : "<not counted>", "unit" : "", "event" : "x [uncore_cha_1]", "event-runtime" : 1, "pcnt-running" : 100.00, "metric-value" : nan}
 END
 printf 'Formula Name,Formula,Unit\nA%%,(PM_X * 8 * X_Freq) / PM_CYC,"a,\nb"\n' >"$corpus/table"
+printf '%s.0,S%s,1,4,,%s,1000000000,100.00,,\n' 1 0 x 1 1 y 1 0 duration_time 2 0 x 2 1 y 3 0 x >"$corpus/log"
+printf '%s,,%s,9,100\n' 4 x 9 duration_time 4 x 8 duration_time >"$corpus/runs"
+printf 'time,scope,metric,value,unit,status,counted\n1,S0,a,2,,ok,100\n2,S0,a,3,,ok,50\n' >"$corpus/stat"
+echo '{"time":1.0,"scope":"S0-ch1","metric":"a","value":2.0,"unit":"","status":"ok","counted":100.0}' >"$corpus/object"
 
 fuzz 'inputs cause no crash, leak, hang or number that is not finite'

@@ -36,7 +36,7 @@ _uncorectl() {
 	*:list:*:-*) words='--platform --formulas --set --json --help' ;;
 	*:stat:*:-*) words="$output --interval --count --help" ;;
 	*:top:*:-*) words='--interval --count --help' ;;
-	*:eval:*:-*) words="$output --platform --help" ;;
+	*:eval:*:-*) words="$output --platform --summary --help" ;;
 	esac
 
 	# Not compgen -W, which would expand what a formula file calls its metrics.

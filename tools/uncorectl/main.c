@@ -10,13 +10,13 @@ static const char usage[] =
 "       uncorectl list [-p PLATFORM] [-f FILE] [--json] [PATTERN]\n"
 "       uncorectl stat [-M METRICS] [-I MS [-n COUNT]] [OPTIONS] [-- COMMAND...]\n"
 "       uncorectl top  [-I MS] [-n COUNT]\n"
-"       uncorectl eval [-M METRICS] [-p PLATFORM] [OPTIONS] [FILE]\n"
+"       uncorectl eval [-M METRICS] [-p PLATFORM] [--summary] [OPTIONS] [FILE]\n"
 "\n"
 "  status  say what counts on this machine, what does not, and how to mend it\n"
 "  list    show metrics and events\n"
 "  stat    count metrics for each socket and in total\n"
 "  top     show bandwidth, link load and cache misses as live bars\n"
-"  eval    work out metrics from saved output of perf stat -x or -j\n"
+"  eval    work out metrics from a saved run, such as that of perf stat -x or -j\n"
 "\n"
 "  -M, --metrics LIST      names, groups or globs, with commas between; or all\n"
 "  -I, --interval MS       take a sample every MS milliseconds\n"
@@ -27,6 +27,7 @@ static const char usage[] =
 "  -o, --output FILE       write to FILE\n"
 "      --csv, --json       print CSV or JSON lines instead of a table\n"
 "      --prometheus FILE   replace FILE with each sample; - prints instead\n"
+"      --summary           give mean, median, 99th percentile and peak\n"
 "  -h, --help              show this text\n"
 "      --version           show the version\n"
 "\n"
@@ -43,6 +44,7 @@ static const struct option long_options[] = {
 	{ "csv", no_argument, NULL, 'C' },
 	{ "json", no_argument, NULL, 'J' },
 	{ "prometheus", required_argument, NULL, 'P' },
+	{ "summary", no_argument, NULL, 'S' },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -57,7 +59,7 @@ static const struct command {
 	{ "list", run_list, "pfsJ", 1 },
 	{ "stat", run_stat, "MInfsoCJP", -1 },
 	{ "top", run_top, "In", 0 },
-	{ "eval", run_eval, "MpfsoCJP", 1 },
+	{ "eval", run_eval, "MpfsoCJPS", 1 },
 };
 
 static int finish(int status)
@@ -157,6 +159,9 @@ static void take_option(struct options *options, int letter)
 		break;
 	case 'p':
 		options->platform = optarg;
+		break;
+	case 'S':
+		options->summary = true;
 		break;
 	case 'C':
 	case 'J':

@@ -11,6 +11,7 @@ struct options {
 	struct report report;
 	long interval;			/* in milliseconds, or 0 */
 	long samples;			/* or 0 for no limit */
+	bool summary;
 	char **arguments;
 };
 

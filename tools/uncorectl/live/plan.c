@@ -120,9 +120,6 @@ static void plan_metric(struct plan *plan, struct metric *metric, const struct p
 		error = pmus_resolve(pmus, &operand->event, &counters[i]);
 		if (error)
 			counters[i].pmu = NULL;
-		else if (counters[i].ignored)
-			warnx("%s: %s counts unfiltered: it ignores bits %#llx of config1",
-			      metric->name, operand->name, counters[i].ignored);
 	}
 
 	/* A metric with more events than counters takes several rounds for one PMU. */

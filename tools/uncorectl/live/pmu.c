@@ -266,6 +266,9 @@ char *pmus_resolve(const struct pmus *pmus, const struct event *event, struct co
 		return g_strdup("no such event");
 
 	error = pmu_encode(found, named.terms, event->terms, counter) ?: choose_box(counter, event);
+	if (!error && counter->ignored && *event->terms)
+		error = g_strdup_printf("it would count unfiltered, since bits %#llx of config1 have no effect on it",
+					counter->ignored);
 	if (!error && found->desc && pmu_has_driver(found, DRIVER_IN_TREE))
 		error = g_strdup(in_tree_objection(counter));
 	counter->scale = named.scale;

@@ -87,22 +87,18 @@ static const char *parse_qualifier(struct event *event, struct terms *terms, cha
 
 void event_set_pmu(struct event *event, const char *pmu)
 {
-	char *number;
-	u64 box;
+	/* Formulas may leave out the stem, as in cha_0. */
+	g_autofree char *stemmed = g_strconcat(UNCORE_BOX_STEM "_", pmu, NULL);
+	struct uncore_pmu_name parsed;
 
-	if (!strcmp(pmu, UNCORE_SUM_STEM))
-		pmu = UNCORE_BOX_STEM;
-	else if (starts_with(pmu, UNCORE_SUM_STEM "_"))
-		pmu += strlen(UNCORE_SUM_STEM "_");
-	else if (starts_with(pmu, UNCORE_BOX_STEM "_"))
-		pmu += strlen(UNCORE_BOX_STEM "_");
-	snprintf(event->pmu, sizeof(event->pmu), "%.*s", (int)sizeof(event->pmu) - 1, pmu);
-
-	number = strrchr(event->pmu, '_');
-	if (number && parse_number(number + 1, &box) && box <= UINT16_MAX) {
-		event->box = box;
-		*number = '\0';
+	if (!uncore_parse_pmu_name(pmu, &parsed) && !uncore_parse_pmu_name(stemmed, &parsed)) {
+		g_strlcpy(event->pmu, pmu, sizeof(event->pmu));
+		return;
 	}
+	g_strlcpy(event->pmu, *parsed.type || !*pmu ? parsed.type : UNCORE_BOX_STEM,
+		  sizeof(event->pmu));
+	if (parsed.number != UNCORE_UNNUMBERED)
+		*(parsed.sum ? &event->cluster : &event->box) = parsed.number;
 }
 
 char *without_sum(char *name)
@@ -144,7 +140,7 @@ const char *event_parse(struct event *event, const char *text)
 	const char *error = NULL;
 	bool raw;
 
-	*event = (struct event){ .box = EVERY_BOX, .chip = NO_CHIP };
+	*event = (struct event){ .box = EVERY_BOX, .cluster = NO_CLUSTER, .chip = NO_CHIP };
 	if (strlen(text) > SPELLING_LIMIT)
 		return "it is too long";
 	pmu = strchr(copy, '[');

@@ -6,6 +6,7 @@
 
 #define EVERY_BOX	(-1)
 #define NO_CHIP		(-1)
+#define NO_CLUSTER	(-1)
 
 /* An event in a form that is the same however perf or Intel spell it. All is lower case. */
 struct event {
@@ -13,6 +14,7 @@ struct event {
 	char name[128];		/* without ".sum"; empty for a raw encoding */
 	char terms[192];	/* sorted, as in "filter_opc=0x182,thresh=0x1" */
 	int box;
+	int cluster;		/* of a sum PMU that covers part of a socket */
 	int chip;
 	bool one_unit;		/* the mean of the dies' first boxes, where others are added */
 };
@@ -25,7 +27,7 @@ void event_set_pmu(struct event *event, const char *pmu);
 /* Cuts a ".sum" off @name. */
 char *without_sum(char *name);
 
-/* In perf's syntax, and equal for equal events. The chip is left out. */
+/* In perf's syntax, and equal for equal events. The cluster and the chip are left out. */
 char *event_format(const struct event *event, char text[EVENT_TEXT]);
 
 #endif

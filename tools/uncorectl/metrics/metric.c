@@ -95,6 +95,8 @@ char *operand_bind(struct operand *operand, const char *name, bool constant, int
 	}
 
 	error = event_parse(&operand->event, name);
+	if (!error && operand->event.cluster != NO_CLUSTER)
+		error = "a formula cannot name a cluster; --per-node tells them apart";
 	if (box != EVERY_BOX)
 		operand->event.box = box;
 	return error ? g_strdup_printf("event %s: %s", operand->name, error) : NULL;

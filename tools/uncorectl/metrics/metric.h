@@ -98,6 +98,8 @@ const struct operand *metric_lacks(const struct metric *metric, const struct sou
 struct metric *metrics_find(const struct metrics *metrics, const char *name,
 			    const struct source *source);
 void metrics_check_names(const struct metrics *metrics, const char *names);
+/* Whether the list of -M asks for @name, which need not be among @metrics. */
+bool metrics_names_cover(const struct metrics *metrics, const char *names, const char *name);
 /* False if one that was asked for is left out, which has then been explained. */
 bool metrics_select(struct metrics *chosen, const struct metrics *metrics, const char *names,
 		    const struct source *source);
@@ -135,6 +137,10 @@ struct sample {
 void count_add(struct count *sum, const struct count *part);
 /* Whether a part of a socket counts every event of @metric. Other scopes always do. */
 bool scope_has(const struct scope *scope, const struct metric *metric);
+struct value metric_seconds(const struct metric *metric, const struct scope *scope);
+bool metric_needs_time(const struct metric *metric);
+/* The word for a state in tables and files. */
+const char *state_name(enum state state);
 struct value metric_evaluate(const struct metric *metric, const struct scope *scope);
 
 void setting_add(const char *assignment);

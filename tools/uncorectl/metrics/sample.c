@@ -156,6 +156,31 @@ bool scope_has(const struct scope *scope, const struct metric *metric)
 	return any;
 }
 
+bool metric_needs_time(const struct metric *metric)
+{
+	const struct operand *operand;
+
+	for_each_operand(operand, metric)
+		if (operand->kind == OPERAND_PER_SECOND || operand->product.facts & BIT(SECONDS))
+			return !fact_settings[SECONDS];
+	return false;
+}
+
+const char *state_name(enum state state)
+{
+	static const char *const names[] = {
+		[VALUE_OK] = "ok",
+		[VALUE_UNDEFINED] = "undefined",
+		[VALUE_NOT_COUNTED] = "not counted",
+		[VALUE_FAILED] = "failed",
+		[VALUE_SCALED] = "missing",
+		[VALUE_NO_CONSTANT] = "missing",
+		[VALUE_NO_EVENT] = "missing",
+	};
+
+	return names[state];
+}
+
 static struct value known(double number, const char *name)
 {
 	return (struct value){ number, 1, isnan(number) ? VALUE_NO_CONSTANT : VALUE_OK, name };
@@ -167,7 +192,7 @@ static double either(double preferred, double fallback)
 }
 
 /* The time for which the metric's own counts were enabled, which a late read cannot skew. */
-static struct value seconds(const struct metric *metric, const struct scope *scope)
+struct value metric_seconds(const struct metric *metric, const struct scope *scope)
 {
 	const struct operand *operand;
 	struct count all = {};
@@ -194,7 +219,7 @@ static struct value fact_value(enum fact fact, const struct metric *metric,
 	double number = fact_setting(fact);
 
 	if (fact == SECONDS)
-		return seconds(metric, scope);
+		return metric_seconds(metric, scope);
 	if (fact == SOCKETS)
 		number = either(scope->sockets, number);
 	else if (fact == DIES)
@@ -279,7 +304,7 @@ static struct value operand_value(const struct operand *operand, const struct me
 		value.number *= either(fact_value(SOCKETS, metric, scope).number, 1);
 		return value;
 	case OPERAND_PER_SECOND:
-		value = seconds(metric, scope);
+		value = metric_seconds(metric, scope);
 		value.number = 1 / value.number;
 		return value;
 	default:

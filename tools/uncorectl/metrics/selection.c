@@ -150,6 +150,24 @@ void metrics_check_names(const struct metrics *metrics, const char *names)
 	}
 }
 
+bool metrics_names_cover(const struct metrics *metrics, const char *names, const char *name)
+{
+	GPtrArray *named = g_hash_table_lookup(metrics->by_word, name);
+	g_autofree char *copy = g_strdup(names);
+	const struct metric *metric;
+	char *list = copy, *word;
+
+	while ((word = next_word(&list))) {
+		if (!strcasecmp(word, "all") || !strcasecmp(word, name) ||
+		    !fnmatch(word, name, FNM_CASEFOLD))
+			return true;
+		for_each_item(metric, named)
+			if (!strcasecmp(metric->name, name) && metric_in_group(metric, word))
+				return true;
+	}
+	return false;
+}
+
 static size_t events_present(const struct metric *metric, const struct source *source)
 {
 	const struct operand *operand;

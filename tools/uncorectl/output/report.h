@@ -13,6 +13,7 @@ struct report {
 	bool by_rows;		/* the table has a row for each scope, and not a column */
 	bool ongoing;		/* more samples may follow, so a Prometheus file must be fresh */
 	bool unwritten;		/* the last sample could not be written to that file */
+	bool short_samples;	/* the table gives times to the microsecond */
 	bool incomplete;	/* a metric lacked an event or a constant */
 
 	const struct metrics *metrics;
@@ -20,6 +21,7 @@ struct report {
 	FILE *file;
 	int name_width;
 	size_t headed_scopes;
+	struct rows *rows;
 };
 
 /* Ends the program if the output would overwrite @input. */

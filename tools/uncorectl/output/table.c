@@ -2,6 +2,7 @@
 /* A sample as a table for people. A star marks a value that was multiplexed. */
 #include <math.h>
 
+#include "lib/digits.h"
 #include "report.h"
 
 #define TIME_WIDTH	10
@@ -20,14 +21,27 @@ static struct cell cell_at(struct report *report, struct metric *metric, const s
 	return (struct cell){ true, report_value(report, metric, scope) };
 }
 
+/* Does what "%*s" does, which a long run would spend most of its time in. */
+static void print_padded(FILE *file, const char *text, int width)
+{
+	int length = strlen(text);
+
+	for (int i = length; i < width; i++)
+		putc_unlocked(' ', file);
+	fwrite_unlocked(text, 1, length, file);
+	for (int i = length; i < -width; i++)
+		putc_unlocked(' ', file);
+}
+
 /* Returns the share of the time for which the cell was counted. */
 static double print_cell(FILE *file, const struct cell *cell, int width)
 {
 	bool marked = cell->shown && is_multiplexed(cell->value);
 	char text[32];
 
-	fprintf(file, " %*s%c", width, cell->shown ? value_text(cell->value, text) : "",
-		marked ? '*' : ' ');
+	putc_unlocked(' ', file);
+	print_padded(file, cell->shown ? value_text(cell->value, text) : "", width);
+	putc_unlocked(marked ? '*' : ' ', file);
 	return marked ? cell->value.counted : 1;
 }
 
@@ -40,9 +54,14 @@ static void begin_heading(const struct report *report, const char *word, int wid
 
 static void begin_line(const struct report *report, const char *label, int width)
 {
-	if (!isnan(report->sample->time))
-		fprintf(report->file, "%*.3f  ", TIME_WIDTH, report->sample->time);
-	fprintf(report->file, "%-*s", width, label);
+	char time[DIGITS_SIZE];
+
+	if (!isnan(report->sample->time)) {
+		put_fixed(time, report->sample->time, report->short_samples ? 6 : 3);
+		print_padded(report->file, time, TIME_WIDTH);
+		fputs_unlocked("  ", report->file);
+	}
+	print_padded(report->file, label, -width);
 }
 
 static void end_line(FILE *file, double counted)
@@ -74,7 +93,8 @@ static void print_by_columns(struct report *report, const struct sample *sample)
 		begin_line(report, metric->name, report->name_width);
 		for (size_t s = 0; s < sample->nr_scopes; s++)
 			counted = fmin(counted, print_cell(file, &cells[s], VALUE_WIDTH));
-		fprintf(file, " %s", metric->unit);
+		putc_unlocked(' ', file);
+		fputs_unlocked(metric->unit, file);
 		end_line(file, counted);
 	}
 }

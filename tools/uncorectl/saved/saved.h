@@ -1,36 +1,54 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Saved runs, as samples of metrics. A run is the output of perf stat -x or -j,
+ * the CSV or JSON of uncorectl stat, or a recording. Readers hold two samples at most.
+ */
 #ifndef UNCORECTL_SAVED_H
 #define UNCORECTL_SAVED_H
 
-#include <jansson.h>
+#include "lib/lines.h"
+#include "metrics/metric.h"
 
-#include "metrics/row.h"
+#define MEANING_KEY_SIZE	112
 
-/* A line of perf stat -x or -j. The texts last until the next is read. */
-struct reading {
-	double time;		/* NaN without -I */
-	char place[32];		/* "S0", "S0-D1", "CPU3", "N0", or empty */
-	const char *event;
-	const char *unit;
-	double cpus;		/* that were added up: one a die, for a single box */
-	double value;		/* NaN if it was not counted */
-	double counted;		/* share of the time */
-	double seconds;		/* enabled, on all its CPUs and boxes together */
+/* What an event counts on a platform, however it is spelt. */
+struct meaning {
+	/* Each key names a box type and an encoding. The event is the sum of them all. */
+	char keys[2][MEANING_KEY_SIZE];
+	unsigned int nr_keys;
+	double scale;
+	char unit[32];
+	bool unfiltered;	/* It has no meaning, since it gives a filter that has no effect. */
 };
 
-enum saved_line { SAVED_END, SAVED_READING, SAVED_NEW_RUN, SAVED_OTHER, SAVED_BAD };
+/* The caller's catalogues. The readers know no platform themselves. */
+struct platforms {
+	/* Makes a recording's platform the one in use, if there is a catalogue for it. */
+	void (*use)(const char *name);
+	/* Returns false if no platform is in use, or if it lacks the event. */
+	bool (*resolve)(const struct event *event, struct meaning *meaning);
+};
 
-/* Starts zeroed, but for @lines. */
+/* The caller fills in the first five fields, and zeroes the others. */
 struct saved {
 	struct lines lines;
-	struct row row;
-	char separator;
-	json_t *object;
-	unsigned long nr_bad;
+	const struct metrics *known;
+	const char *names;		/* of -M, or NULL */
+	const char *platform;		/* or NULL */
+	struct platforms platforms;
+
+	struct metrics chosen;		/* These two are valid once a sample has been read. */
+	struct sample sample;
+	bool incomplete;		/* Something is absent, and a message has said why. */
+
+	const struct reader *reader;
+	void *state;
+	unsigned long nr_bad_lines;
 };
 
-/* Passes over other text, and reports bad lines: it returns neither. */
-enum saved_line saved_next(struct saved *saved, struct reading *reading);
-void saved_free(struct saved *saved);
+/* Returns false at the end, and after a message if the run cannot be read any further. */
+bool saved_next(struct saved *saved);
+/* Returns whether the whole run was read and understood. */
+bool saved_close(struct saved *saved);
 
 #endif

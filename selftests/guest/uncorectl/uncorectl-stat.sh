@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# stat and top on snbep. The traffic is given in raw codes, and the values are worked out by hand.
+# stat and top on snbep. The traffic is given in raw codes, and the values follow from its rates.
 # shellcheck source=selftests/guest/lib/uncorectl-lib.sh
 . uncorectl-lib.sh
 
@@ -61,7 +61,7 @@ alone pcie_out_bandwidth S0 128
 alone pcie_in_bandwidth S0 256 2
 
 uncorectl stat --csv -M all -- sleep 2 >all.csv
-check_equal 'metrics that take turns are marked' multiplexed "$(cell pcie_out_bandwidth S0 6 <all.csv)"
+check_equal 'multiplexed metrics are marked' multiplexed "$(cell pcie_out_bandwidth S0 6 <all.csv)"
 expect all.csv pcie_out_bandwidth S0 128 2
 check_equal '0 over 0 is undefined, and an idle event is 0' ',undefined 0,multiplexed' \
 	"$(
@@ -70,7 +70,7 @@ check_equal '0 over 0 is undefined, and an idle event is 0' ',undefined 0,multip
 		grep S0,link_in_bandwidth all.csv | cut -d, -f4,6)"
 
 # Bursts meet different groups at different times, so only a ratio within one group stays exact.
-# The pauses grow, since equal ones could keep in step with the turns.
+# The pauses grow, since equal ones could keep in step with the multiplexing.
 cat >bursts <<'END'
 for i in $(seq 20); do
 	labctl inject ha 0x0301 $((i * i * 1000)) even
@@ -88,7 +88,7 @@ flow cbox 0x0836 3000000 exact
 echo '[{"MetricName": "m", "MetricExpr": "unc_c_counter0_occupancy / unc_c_tor_occupancy.all"}]' >m.json
 check 'an event that watches counter 0 may come first in a formula' \
 	near 1 "$(uncorectl stat --csv -f m.json -- sleep 1 | cell m total 4)" 0.1
-check_equal 'planning leaves no refusals behind' '' "$(cat /sys/module/uncore_pmu/status/refusals)"
+check_silent 'planning leaves no refusals behind' cat /sys/module/uncore_pmu/status/refusals
 
 perf stat -C 2 -e '{uncore_imc_3/event=5/,uncore_imc_3/event=6/,uncore_imc_3/event=7/,uncore_imc_3/event=9/}:D' \
 	-o /dev/null -- uncorectl stat --csv -M dram_read_bandwidth -- sleep 1 >taken.csv

@@ -17,6 +17,8 @@ bench:
 	part gnr --perf 6.1,6.12,7.3 --without uncorectl bench.sh startup; \
 	printf '\nOne sample of an LLC metric on gnr: uncorectl on ours, and perf on in-tree\n'; \
 	part gnr uncorectl-bench.sh; \
+	printf '\nuncorectl eval on this machine, and mawk\n'; \
+	selftests/host/eval-bench.sh || status=1; \
 	exit $$status
 
 host-programs: build/selftests/schedule

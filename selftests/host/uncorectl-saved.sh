@@ -109,6 +109,10 @@ CPU0,121.28,MiB,uncore_sum_imc/dram_read/,202140354,100.00,,
 CPU2,121.27,MiB,uncore_sum_imc/dram_read/,202112736,100.00,,
 CPU0,202138557,,tool/duration_time/,1,100.00,,
 END
+gives 'a share of 14.9% that perf 6.12 prints as 14.00' '1258 exit 0' <<'END'
+1200.00,MiB,dram_read,298000000,14.00,,
+1000000000,ns,duration_time,1000000000,100.00,,
+END
 gives 'a late reading has its own time' '1258 1258 1258 exit 0' <<'END'
 0.1,120,MiB,dram_read,200000000,100.00,,
 0.2,138,MiB,dram_read,230000000,100.00,,

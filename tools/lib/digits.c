@@ -32,30 +32,29 @@ static bool scale(double number, int decimals, u64 *scaled)
 	return __builtin_fabs(rest - 0.5) > NEAR_TIE;
 }
 
-static inline void put_four(char *to, u32 four)
+/* Writes the last @nr digits of @number, which it takes off, so that they end at @end. */
+static inline void put_digits(char *end, u64 *number, int nr)
 {
-	memcpy(to, pairs + 2 * (four / 100), 2);
-	memcpy(to + 2, pairs + 2 * (four % 100), 2);
+	for (; nr >= 2; nr -= 2, *number /= 100) {
+		end -= 2;
+		memcpy(end, pairs + 2 * (*number % 100), 2);
+	}
+	if (nr) {
+		end[-1] = '0' + *number % 10;
+		*number /= 10;
+	}
 }
 
 /* @scaled has @whole digits before the point, of which there is at least one. */
 static char *put_scaled(char *to, u64 scaled, int whole, int decimals)
 {
-	u32 high = scaled / 100000000, low = scaled % 100000000;
-	char digits[32] = "", *end = digits + 16;
+	char *point = to + whole, *end = point + decimals + !!decimals;
 
-	put_four(digits, high / 10000);
-	put_four(digits + 4, high % 10000);
-	put_four(digits + 8, low / 10000);
-	put_four(digits + 12, low % 10000);
-	/* Copies of a fixed size need no call. What is too much is overwritten or cut off. */
-	memcpy(to, end - decimals - whole, 16);
-	to += whole;
-	*to = '.';
-	memcpy(to + 1, end - decimals, 16);
-	to += decimals + !!decimals;
-	*to = '\0';
-	return to;
+	put_digits(end, &scaled, decimals);
+	put_digits(point, &scaled, whole);
+	*point = '.';
+	*end = '\0';
+	return end;
 }
 
 static char *end_of(char *to, int length)

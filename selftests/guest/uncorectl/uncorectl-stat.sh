@@ -121,13 +121,14 @@ check_equal 'a command that is not there gives 127' 127 $?
 echo '[{"MetricName": "a", "MetricExpr": "unc_m_cas_cuont.rd"},
 	{"MetricName": "b", "MetricExpr": "unc_c_tor_inserts.opcode"},
 	{"MetricName": "c", "MetricExpr": "unc_c_tor_inserts.opcode@filter_ocp=1@"},
-	{"MetricName": "d", "MetricExpr": "unc_c_clockticks@filter_tid=1@"}]' >wrong.json
-said=$(uncorectl stat -f wrong.json -M a,b,c,d -- true 2>&1; echo "exit $?")
+	{"MetricName": "d", "MetricExpr": "unc_c_clockticks@filter_tid=1@"},
+	{"MetricName": "e", "MetricExpr": "unc_c_clockticks"}]' >wrong.json
+said=$(uncorectl stat -f wrong.json -M a,b,c,d,e -- true 2>&1; echo "exit $?")
 check_match 'a misspelt event' 'a: .*did you mean unc_m_cas_count.rd' "$said"
 check_match 'a filter that is needed' 'b: .*without a value for filter_opc' "$said"
 check_match 'a misspelt term' 'c: .*did you mean filter_opc' "$said"
-check_match 'a filter without effect' 'd: .*unfiltered: it ignores bits 0x1 ' "$said"
-check_match 'the good metric is shown, and the status is 1' '^d .* exit 1' "$(echo "$said" | tail -n 2 | xargs)"
+check_match 'a filter without effect' 'd: .*would count unfiltered, since bits 0x1 ' "$said"
+check_match 'the good metric is shown, and the status is 1' '^e .* exit 1' "$(echo "$said" | tail -n 2 | xargs)"
 
 screen=$(top_screen)
 check_match 'top shows sockets' '^ socket MB/s 51[12]... \[\|+#+ \] 102[34]... \[\|+#+\]' "$screen"

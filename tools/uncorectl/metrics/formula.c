@@ -365,15 +365,17 @@ static double calculate(enum operation operation, double left, double right)
 	}
 }
 
-static struct value derive(double number, struct value left, struct value right)
+/* Makes @value the result of an operation on itself and @other. */
+static void derive(struct value *value, double number, const struct value *other)
 {
-	struct value result = right.state > left.state ? right : left;
-
-	result.number = number;
-	result.counted = fmin(left.counted, right.counted);
-	if (!result.state && !isfinite(number))
-		result.state = VALUE_UNDEFINED;
-	return result;
+	if (other->state > value->state) {
+		value->state = other->state;
+		value->cause = other->cause;
+	}
+	value->number = number;
+	value->counted = MIN(value->counted, other->counted);
+	if (!value->state && !isfinite(number))
+		value->state = VALUE_UNDEFINED;
 }
 
 /* Each level of nesting leaves at most one value for each precedence, and two of a choice. */
@@ -394,11 +396,13 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 			top -= 2;
 			if (!top[1].state && !top[1].number)
 				*top = top[2];
-			*top = top[1].state ? top[1] : derive(top->number, *top, top[1]);
+			if (top[1].state)
+				*top = top[1];
+			else
+				derive(top, top->number, top + 1);
 		} else {
 			top--;
-			*top = derive(calculate(step->operation, top->number, top[1].number),
-				      *top, top[1]);
+			derive(top, calculate(step->operation, top->number, top[1].number), top + 1);
 		}
 	}
 	return *top;

@@ -128,7 +128,7 @@ void settings_check(const struct metrics *metrics)
 
 void count_add(struct count *sum, const struct count *part)
 {
-	sum->counted = sum->parts ? fmin(sum->counted, part->counted) : part->counted;
+	sum->counted = sum->parts ? MIN(sum->counted, part->counted) : part->counted;
 	sum->raw += part->raw;
 	sum->scaled += part->scaled;
 	sum->seconds += part->seconds;
@@ -195,21 +195,21 @@ static double either(double preferred, double fallback)
 struct value metric_seconds(const struct metric *metric, const struct scope *scope)
 {
 	const struct operand *operand;
-	struct count all = {};
+	double seconds = 0, parts = 0;
 	bool counts = false;
 
 	for_each_operand(operand, metric) {
 		if (operand->slot == NO_SLOT)
 			continue;
 		counts = true;
-		if (!scope->counts[operand->slot].state)
-			count_add(&all, &scope->counts[operand->slot]);
+		if (scope->counts[operand->slot].state)
+			continue;
+		seconds += scope->counts[operand->slot].seconds;
+		parts += scope->counts[operand->slot].parts;
 	}
-	if (!counts)
-		all = (struct count){ .seconds = scope->seconds, .parts = 1 };
-	if (!all.parts)
+	if (counts && !parts)
 		return (struct value){ .state = VALUE_NOT_COUNTED };
-	return known(either(fact_setting(SECONDS), all.seconds / all.parts),
+	return known(either(fact_setting(SECONDS), counts ? seconds / parts : scope->seconds),
 		     fact_names[SECONDS]);
 }
 
@@ -257,7 +257,7 @@ static struct value event_value(const struct operand *operand, const struct metr
 				const struct scope *scope)
 {
 	const struct count *count = operand->slot == NO_SLOT ? NULL : &scope->counts[operand->slot];
-	struct value value = { .state = VALUE_NO_EVENT, .cause = operand->name }, sockets;
+	struct value value = { .state = VALUE_NO_EVENT, .cause = operand->name };
 
 	if (operand->use == USE_HAS_EVENT)
 		return known(count && count->parts, NULL);
@@ -270,11 +270,12 @@ static struct value event_value(const struct operand *operand, const struct metr
 	if (!count || !count->parts)
 		return value;
 
-	sockets = fact_value(SOCKETS, metric, scope);
-	if (operand->use == USE_SOURCE_COUNT && sockets.state)
-		return sockets;
-	if (operand->use == USE_SOURCE_COUNT)
-		return known(count->boxes / sockets.number, "source_count");
+	if (operand->use == USE_SOURCE_COUNT) {
+		struct value sockets = fact_value(SOCKETS, metric, scope);
+
+		return sockets.state ? sockets :
+				       known(count->boxes / sockets.number, "source_count");
+	}
 	if (operand->use == USE_AGGR_NR)
 		return known(count->boxes, "source_count");
 	if (operand->event.one_unit && isnan(count->dies))
@@ -312,16 +313,21 @@ static struct value operand_value(const struct operand *operand, const struct me
 	}
 }
 
+/* Values are passed on field by field: a wider copy of fields just written stalls the CPU. */
 struct value metric_evaluate(const struct metric *metric, const struct scope *scope)
 {
 	struct value inputs[FORMULA_MAX_SYMBOLS], value;
+	double number;
 
-	for (size_t i = 0; i < metric->formula.nr_symbols; i++)
-		inputs[i] = operand_value(&metric->operands[i], metric, scope);
+	for (size_t i = 0; i < metric->formula.nr_symbols; i++) {
+		struct value input = operand_value(&metric->operands[i], metric, scope);
+
+		inputs[i] = (struct value){ input.number, input.counted, input.state, input.cause };
+	}
 	value = formula_evaluate(&metric->formula, inputs);
 	/* Adding 0 takes the sign off a negative zero. */
-	value.number = value.number * metric->scale + 0;
-	if (!value.state && !isfinite(value.number))
-		value.state = VALUE_UNDEFINED;
-	return value;
+	number = value.number * metric->scale + 0;
+	return (struct value){ number, value.counted,
+			       value.state ?: isfinite(number) ? VALUE_OK : VALUE_UNDEFINED,
+			       value.cause };
 }

@@ -71,8 +71,6 @@ void report_open(struct report *report, const struct metrics *metrics)
 {
 	report->metrics = metrics;
 	report->name_width = strlen("metric");
-	for (size_t m = 0; m < metrics->nr; m++)
-		report->name_width = MAX(report->name_width, (int)strlen(metrics->list[m]->name));
 
 	if (report->format == FORMAT_PROMETHEUS) {
 		prometheus_check_names(metrics);

@@ -20,6 +20,7 @@ struct report {
 	const struct sample *sample;
 	FILE *file;
 	int name_width;
+	size_t nr_measured;	/* metrics that @name_width has room for */
 	size_t headed_scopes;
 	struct rows *rows;
 };

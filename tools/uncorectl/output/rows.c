@@ -75,7 +75,7 @@ static char *put_value(const struct rows *rows, char *to, double number)
 	if (isnan(number))
 		return stpcpy(to, rows->csv ? "" : "null");
 	end = put_general(to, number, VALUE_DIGITS);
-	return rows->csv || strpbrk(to, ".e") ? end : stpcpy(end, ".0");
+	return rows->csv || memchr(to, '.', end - to) || strchr(to, 'e') ? end : stpcpy(end, ".0");
 }
 
 static void append_end(const struct rows *rows, GString *text, struct value value)

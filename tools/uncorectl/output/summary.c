@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The mean, median, 99th percentile and peak of each metric in each scope. Values are
- * counted in narrow classes, so that memory does not grow with the length of a run.
+ * The mean, median, 99th percentile and peak of each metric in each scope. Past the first
+ * few thousand, values are counted in narrow classes, so that memory stops growing.
  */
 #include <float.h>
 #include <math.h>
@@ -10,8 +10,9 @@
 #include "series.h"
 #include "summary.h"
 
-/* Values in a class differ by less than one part in 2^14. */
-#define CLASS_BITS	14
+#define EXACT_VALUES	4096
+/* Values in a class differ by less than one part in 2^10. */
+#define CLASS_BITS	10
 
 enum figure { MEAN, MEDIAN, P99, PEAK, FIGURES };
 
@@ -57,7 +58,8 @@ static void count_value(struct statistics *statistics, double value)
 	if (!place) {
 		g_array_append_vals(statistics->classes, &(struct class){ value }, 1);
 		place = statistics->classes->len;
-		g_hash_table_insert(statistics->by_bits, key, GSIZE_TO_POINTER(place));
+		if (place > EXACT_VALUES)
+			g_hash_table_insert(statistics->by_bits, key, GSIZE_TO_POINTER(place));
 	}
 	g_array_index(statistics->classes, struct class, place - 1).nr++;
 }

@@ -14,35 +14,36 @@ struct cell {
 	struct value value;
 };
 
-static struct cell cell_at(struct report *report, struct metric *metric, const struct scope *scope)
+static void fill_cell(struct cell *cell, struct report *report, struct metric *metric,
+		      const struct scope *scope)
 {
-	if (!is_shown(metric, report->sample, scope))
-		return (struct cell){};
-	return (struct cell){ true, report_value(report, metric, scope) };
+	cell->shown = is_shown(metric, report->sample, scope);
+	if (cell->shown)
+		cell->value = report_value(report, metric, scope);
 }
 
-/* Does what "%*s" does, which a long run would spend most of its time in. */
-static void print_padded(FILE *file, const char *text, int width)
+/* Lines are put together without printf(), which a long run would spend most of its time in. */
+static char *put_padded(char *to, const char *text, int width)
 {
-	int length = strlen(text);
+	int length = strlen(text), size = MAX(length, ABS(width));
 
-	for (int i = length; i < width; i++)
-		putc_unlocked(' ', file);
-	fwrite_unlocked(text, 1, length, file);
-	for (int i = length; i < -width; i++)
-		putc_unlocked(' ', file);
+	memset(to, ' ', size);
+	memcpy(width < 0 ? to : to + size - length, text, length);
+	return to + size;
 }
 
-/* Returns the share of the time for which the cell was counted. */
-static double print_cell(FILE *file, const struct cell *cell, int width)
+/* Lowers @counted to the share of the time for which the cell was counted. */
+static char *put_cell(char *to, const struct cell *cell, int width, double *counted)
 {
 	bool marked = cell->shown && is_multiplexed(cell->value);
 	char text[32];
 
-	putc_unlocked(' ', file);
-	print_padded(file, cell->shown ? value_text(cell->value, text) : "", width);
-	putc_unlocked(marked ? '*' : ' ', file);
-	return marked ? cell->value.counted : 1;
+	*to++ = ' ';
+	to = put_padded(to, cell->shown ? value_text(cell->value, text) : "", width);
+	*to++ = marked ? '*' : ' ';
+	if (marked)
+		*counted = fmin(*counted, cell->value.counted);
+	return to;
 }
 
 static void begin_heading(const struct report *report, const char *word, int width)
@@ -52,16 +53,17 @@ static void begin_heading(const struct report *report, const char *word, int wid
 	fprintf(report->file, "%-*s", width, word);
 }
 
-static void begin_line(const struct report *report, const char *label, int width)
+/* Returns room for a line, to be freed, which starts with the time up to @start. */
+static char *new_line(const struct report *report, size_t nr_cells, int width, char **start)
 {
-	char time[DIGITS_SIZE];
+	char *line = g_malloc((nr_cells + 2) * (MAX(width, DIGITS_SIZE) + 2)), time[DIGITS_SIZE];
 
+	*start = line;
 	if (!isnan(report->sample->time)) {
 		put_fixed(time, report->sample->time, report->short_samples ? 6 : 3);
-		print_padded(report->file, time, TIME_WIDTH);
-		fputs_unlocked("  ", report->file);
+		*start = stpcpy(put_padded(line, time, TIME_WIDTH), "  ");
 	}
-	print_padded(report->file, label, -width);
+	return line;
 }
 
 static void end_line(FILE *file, double counted)
@@ -69,7 +71,7 @@ static void end_line(FILE *file, double counted)
 	if (counted < 1)
 		fprintf(file, "  (* multiplexed: counted %.1f%% of the time)",
 			floor(1000 * counted) / 10);
-	putc('\n', file);
+	putc_unlocked('\n', file);
 }
 
 static void print_by_columns(struct report *report, const struct sample *sample)
@@ -77,7 +79,10 @@ static void print_by_columns(struct report *report, const struct sample *sample)
 	g_autofree struct cell *cells = g_new(struct cell, sample->nr_scopes);
 	const struct scope *scope;
 	FILE *file = report->file;
+	g_autofree char *line = NULL;
+	char *start, *to;
 
+	line = new_line(report, sample->nr_scopes, report->name_width, &start);
 	if (report->headed_scopes != sample->nr_scopes) {
 		begin_heading(report, "metric", report->name_width);
 		for_each_scope(scope, sample)
@@ -89,11 +94,12 @@ static void print_by_columns(struct report *report, const struct sample *sample)
 		double counted = 1;
 
 		for (size_t s = 0; s < sample->nr_scopes; s++)
-			cells[s] = cell_at(report, metric, &sample->scopes[s]);
-		begin_line(report, metric->name, report->name_width);
+			fill_cell(&cells[s], report, metric, &sample->scopes[s]);
+		to = put_padded(start, metric->name, -report->name_width);
 		for (size_t s = 0; s < sample->nr_scopes; s++)
-			counted = fmin(counted, print_cell(file, &cells[s], VALUE_WIDTH));
-		putc_unlocked(' ', file);
+			to = put_cell(to, &cells[s], VALUE_WIDTH, &counted);
+		*to++ = ' ';
+		fwrite_unlocked(line, 1, to - line, file);
 		fputs_unlocked(metric->unit, file);
 		end_line(file, counted);
 	}
@@ -111,9 +117,12 @@ static void print_by_rows(struct report *report, const struct sample *sample)
 	int width = strlen("scope");
 	const struct scope *scope;
 	FILE *file = report->file;
+	g_autofree char *line = NULL;
+	char *start, *to;
 
 	for_each_scope(scope, sample)
 		width = MAX(width, (int)strlen(scope->label));
+	line = new_line(report, metrics->nr, MAX(width, report->name_width), &start);
 	if (report->headed_scopes != sample->nr_scopes) {
 		begin_heading(report, "scope", width);
 		for (size_t m = 0; m < metrics->nr; m++)
@@ -128,17 +137,21 @@ static void print_by_rows(struct report *report, const struct sample *sample)
 		double counted = 1;
 
 		for (size_t m = 0; m < metrics->nr; m++)
-			cells[m] = cell_at(report, metrics->list[m], scope);
-		begin_line(report, scope->label, width);
+			fill_cell(&cells[m], report, metrics->list[m], scope);
+		to = put_padded(start, scope->label, -width);
 		for (size_t m = 0; m < metrics->nr; m++)
-			counted = fmin(counted, print_cell(file, &cells[m],
-							   column_width(metrics->list[m])));
+			to = put_cell(to, &cells[m], column_width(metrics->list[m]), &counted);
+		fwrite_unlocked(line, 1, to - line, file);
 		end_line(file, counted);
 	}
 }
 
 void table_print(struct report *report, const struct sample *sample)
 {
+	/* A saved run may bring further metrics after its first sample. */
+	for (; report->nr_measured < report->metrics->nr; report->nr_measured++)
+		report->name_width = MAX(report->name_width,
+					 (int)strlen(report->metrics->list[report->nr_measured]->name));
 	if (report->driver && !report->headed_scopes)
 		fprintf(report->file, "Counted by %s\n", report->driver);
 	(report->by_rows ? print_by_rows : print_by_columns)(report, sample);

@@ -17,8 +17,9 @@
 /* Without -I, counters outlast duration_time only while perf starts and stops them. */
 #define START_SECONDS		1e-3
 #define START_SECONDS_A_PART	20e-6
-/* A percentage has two decimals. */
-#define PERCENT_ROUNDING	0.00005
+/* Newer versions of perf round the share of the time down to a whole percent. */
+#define SHARE_STEP		0.01
+#define SHARE_ROUNDING		0.00005
 
 /* Readings that a metric uses, and that have a running time to check. */
 #define for_each_checked(reading, interval) \
@@ -38,17 +39,20 @@ static bool is_checked(const struct reading *reading)
 static struct parts fit(const struct reading *reading, double seconds, double skew_share)
 {
 	struct parts known = reading->spelling->parts, parts;
-	double skew;
+	double skew, least = reading->enabled, most = least;
 
 	/* Once the multiple is certain, a late reading does no harm: its own time is used. */
 	if (skew_share && known.most && known.least == known.most && reading->counted == 1 &&
 	    fabs(reading->enabled - known.most * seconds) < seconds / 2)
 		return known;
 
-	skew = fmin(SKEW_SECONDS, MOST_SKEW_SHARE * seconds) +
-	       seconds * fmin(skew_share + PERCENT_ROUNDING / reading->counted, MOST_SKEW_SHARE);
-	parts.least = ceil(reading->enabled / (seconds + skew));
-	parts.most = floor(reading->enabled / (seconds - skew));
+	if (reading->counted < 1) {
+		least *= reading->counted / (reading->counted + SHARE_STEP);
+		most *= reading->counted / fmax(reading->counted - SHARE_ROUNDING, SHARE_ROUNDING);
+	}
+	skew = fmin(SKEW_SECONDS, MOST_SKEW_SHARE * seconds) + skew_share * seconds;
+	parts.least = ceil(least / (seconds + skew));
+	parts.most = floor(most / (seconds - skew));
 	if (known.most && (parts.most < known.least || parts.least > known.most))
 		parts.most = 0;
 	return parts;

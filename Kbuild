@@ -2,8 +2,8 @@
 
 obj-m += uncore_pmu.o
 objects_in = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(1:%=$(src)/driver/%/*.c))))
-uncore_pmu-y := driver/module.o driver/counters/hot_path.o
-uncore_pmu-y += $(filter-out %/event.o,$(call objects_in,perf sysfs probe lib platforms))
+uncore_pmu-y := driver/module.o driver/counters/hot_path.o driver/counters/setup.o
+uncore_pmu-y += $(call objects_in,perf sysfs probe lib platforms)
 uncore_pmu-y += generated/uncore_catalogues.o
 
 ifdef CONFIG_CPU_SUP_AMD

@@ -9,8 +9,8 @@
 #ifndef UNCORE_MACHINE_H
 #define UNCORE_MACHINE_H
 
-#include <linux/hrtimer.h>
-#include <linux/irq_work.h>
+#include <linux/percpu.h>
+#include <linux/spinlock.h>
 #include <linux/sysfs.h>
 #include <linux/topology.h>
 #include <linux/xarray.h>
@@ -23,12 +23,6 @@
 
 #define UNCORE_ALL_BOXES	(-1)
 #define UNCORE_MAX_TABLES	16	/* on one die */
-/* The quickest wrap takes 17 s: 36 bits of PCIe bandwidth on Skylake. */
-#define UNCORE_POLL_NS		(5 * NSEC_PER_SEC)
-/* Until the next poll, even if that is late. */
-#define UNCORE_TRUST_NS		(UNCORE_POLL_NS + 50 * NSEC_PER_MSEC)
-#define UNCORE_READ_TRIES	3
-#define UNCORE_GLOBAL_FREEZE	BIT_ULL(0)
 
 /* A box type of the running platform. */
 struct uncore_type {
@@ -60,28 +54,9 @@ struct uncore_controls {
 };
 
 /* The registers of one hardware counter. */
-struct uncore_slot {
+struct uncore_counter {
 	int control;
 	int value;
-};
-
-/* A total of one request on one box, which all events with that request share. */
-struct uncore_counter {
-	struct uncore_box *box;
-	u64 total;
-	u64 raw;			/* the register at the last reading */
-	u64 read_at;
-	u64 trusted_until;		/* without another look at its registers */
-	u64 next_read;			/* when a user is expected to read it */
-	u64 bit;			/* stands for it in the box's sets */
-	unsigned int holders;		/* events that will still look at the total */
-	unsigned int users;		/* those of them that want it to go on */
-	struct uncore_slot registers;	/* of its slot */
-	s8 slot;			/* where it runs */
-	s8 next_slot;			/* where it is to run, while it is wanted */
-	bool failed;
-	bool read_blindly;		/* by a user who is not shown the running time */
-	struct uncore_request request;
 };
 
 /* A control that can freeze many boxes of a die at once. */
@@ -89,8 +64,7 @@ struct uncore_global {
 	struct uncore_io io;
 	u64 run;			/* what lets them count */
 	u64 watched;			/* the bits that show otherwise; 0 if none reads back */
-	bool released;
-	u64 checked_at;
+	u64 lifted_at, verified_at;	/* the times of the last write and look */
 };
 
 enum uncore_box_state {
@@ -111,8 +85,8 @@ struct uncore_box {
 	struct uncore_io io;
 	struct uncore_io filter_io;
 	struct uncore_global *global;
-	struct uncore_slot *slots;	/* by counter number */
-	u32 slot_mask;
+	struct uncore_counter *counters;	/* by counter number */
+	u32 counter_mask;
 	u64 value_mask;
 	u64 origin;
 	/* The bits that read back at load. Verification looks at no others. */
@@ -124,22 +98,7 @@ struct uncore_box {
 	bool wide_controls;
 	bool presets;			/* its counters can be made to start from the origin */
 
-	/* Sets of counters. pmu_enable makes those that run the same as those wanted. */
-	u64 held, wanted, running;
-	struct uncore_counter *counters;
-	unsigned int nr_counters;
-	u32 promised;			/* the next slots of the wanted */
-	bool rearranged;		/* some of those may be needless moves */
-	bool armed;
-	u64 filters[UNCORE_FILTER_REGISTERS];
-	unsigned int filters_known;
-	u64 checked_at;			/* for a freeze */
-	u64 seen_running_at;
-
-	struct list_head poll_node;
-	u64 poll_due;
-
-	const char *unreported_fault;
+	struct uncore_pmon *pmon;	/* its counting state, if it worked when it was found */
 	unsigned long faults;
 	unsigned long bad_reads;
 };
@@ -151,11 +110,6 @@ struct uncore_die {
 	bool probed;
 	enum uncore_cause cause;	/* why none of its boxes can be used */
 	struct xarray boxes;		/* by uncore_box_key() */
-	struct list_head events;	/* see uncore_events_mutex */
-
-	struct irq_work failure_work;
-	struct hrtimer timer;
-	struct list_head polled;	/* the counting boxes, soonest due first */
 
 	struct uncore_global globals[UNCORE_MAX_TABLES];
 	unsigned int nr_globals;
@@ -168,7 +122,7 @@ struct uncore_die {
 
 struct uncore_machine {
 	char name[16];
-	struct uncore_platform platform;	/* without its units */
+	struct uncore_platform platform;	/* without its types */
 	u8 lacks_map;
 	bool generic;			/* the CPU is not described */
 	bool surveyed;			/* the types are fixed from here on */
@@ -185,8 +139,6 @@ extern struct uncore_machine uncore_machine;
 #define uncore_for_each_type(type)	list_for_each_entry(type, &uncore_machine.types, node)
 #define uncore_for_each_die(die) \
 	for (die = uncore_machine.dies; die < uncore_machine.dies + uncore_machine.nr_dies; die++)
-#define uncore_for_each_counter(box, set, left, counter) \
-	for (left = (set); left && (counter = &(box)->counters[__ffs64(left)]); left &= left - 1)
 
 static inline unsigned long uncore_box_key(const struct uncore_type *type, u16 id)
 {

@@ -66,13 +66,21 @@ static int veto_in_tree(struct notifier_block *block, unsigned long state, void 
 
 static struct notifier_block module_notifier = { .notifier_call = veto_in_tree };
 
-/* This also sees a module that is still loading, and has not claimed the hotplug state yet. */
+/*
+ * A module that is being loaded may be past the veto and not in sysfs yet, so this
+ * walks the kernel's list. The list's head is the one entry outside the modules' area.
+ */
 static bool __init in_tree_is_loaded(void)
 {
-	struct kobject *found = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, IN_TREE);
-	bool loaded = found && container_of(found, struct module_kobject, kobj)->mod;
+	struct module *module;
+	bool loaded = false;
 
-	kobject_put(found);
+	rcu_read_lock();
+	list_for_each_entry_rcu(module, &THIS_MODULE->list, list)
+		if ((unsigned long)&module->list >= MODULES_VADDR &&
+		    module->state != MODULE_STATE_UNFORMED && !strcmp(module->name, IN_TREE))
+			loaded = true;
+	rcu_read_unlock();
 	return loaded;
 }
 

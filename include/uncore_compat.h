@@ -43,10 +43,4 @@
 #define HK_TYPE_TIMER HK_FLAG_TIMER
 #endif
 
-#ifdef HAVE_PERF_TIME_CTX
-#define perf_context_time(ctx) ((ctx)->time.time)
-#else
-#define perf_context_time(ctx) ((ctx)->time)
-#endif
-
 #endif

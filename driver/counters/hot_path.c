@@ -4,9 +4,12 @@
  * compiler inline it across files, and the cost of a sum depends on that.
  */
 #include "allocate.c"
+#include "controls.c"
+#include "count.c"
+#include "fault.c"
+#include "freeze.c"
 #include "poll.c"
 #include "program.c"
 #include "read.c"
 #include "registers.c"
 #include "verify.c"
-#include "../perf/event.c"

@@ -71,7 +71,7 @@ static noinline int read_split(const struct uncore_io *io, int offset, u64 previ
 			break;
 		if (upper_32_bits(*value) == before)
 			return 0;
-		/* No carry gets there, and the caller tallies such readings. */
+		/* No carry gets there, and the caller counts such readings as bad. */
 		if (upper_32_bits(*value) == U32_MAX) {
 			*value = U64_MAX;
 			return 0;
@@ -88,7 +88,14 @@ inline int uncore_read_running(const struct uncore_io *io, int offset, u64 previ
 		return rdmsrq_safe(io->base + offset, value);
 	if (io->space == UNCORE_SPACE_PCI)
 		return read_split(io, offset, previous, value);
-	*value = readq(io->memory + offset);
+	if (likely(!io->narrow)) {
+		*value = readq(io->memory + offset);
+		return 0;
+	}
+	/* Callers know a box that does not answer by a reading of 64 ones. */
+	*value = readl(io->memory + offset);
+	if (*value == U32_MAX)
+		*value = U64_MAX;
 	return 0;
 }
 

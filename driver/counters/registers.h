@@ -12,6 +12,7 @@ struct uncore_io {
 	u32 base;		/* in MSRs and in PCI */
 	void __iomem *memory;
 	struct pci_dev *pci;
+	bool narrow;		/* its counters in memory have 32 bits */
 	bool removed;		/* the function's bus may be gone too */
 };
 

@@ -11,10 +11,11 @@
 
 #include <asm/cpu_device_id.h>
 
+#include "perf/core_state.h"
 #include "sampler.h"
 #include "sysfs/attributes.h"
 
-struct ibs_counter {
+struct ibs_count {
 	struct ibs_user user;
 	u64 classes;
 
@@ -28,10 +29,10 @@ static const struct ibs_family *family __ro_after_init;
 
 static u64 sampler_total(struct perf_event *event)
 {
-	struct ibs_counter *counter = event->pmu_private;
+	struct ibs_count *count = event->pmu_private;
 
-	return ibs_sampler_total(counter->user.sampler, FIELD_GET(IBS_EVENT, event->attr.config),
-				 counter->classes);
+	return ibs_sampler_total(count->user.sampler, FIELD_GET(IBS_EVENT, event->attr.config),
+				 count->classes);
 }
 
 /* BPF can read an event from an NMI that interrupts another read. */
@@ -56,16 +57,16 @@ static void update_count(struct perf_event *event)
  */
 static void update_time(struct perf_event *event)
 {
-	struct ibs_counter *counter = event->pmu_private;
-	struct ibs_sampler *sampler = counter->user.sampler;
-	u64 passed = perf_context_time(event->ctx) - counter->time;
-	u64 blind = min(ibs_sampler_blind_time(sampler) - counter->blind_time, passed);
+	struct ibs_count *count = event->pmu_private;
+	struct ibs_sampler *sampler = count->user.sampler;
+	u64 passed = perf_core_time(event) - count->time;
+	u64 blind = min(ibs_sampler_blind_time(sampler) - count->blind_time, passed);
 	u64 progress = ibs_sampler_progress(sampler);
 
-	event->total_time_running -= progress == counter->progress ? passed : blind;
-	counter->time += passed;
-	counter->blind_time += blind;
-	counter->progress = progress;
+	perf_core_withhold_time(event, progress == count->progress ? passed : blind);
+	count->time += passed;
+	count->blind_time += blind;
+	count->progress = progress;
 }
 
 static void ibs_nb_read(struct perf_event *event)
@@ -80,11 +81,11 @@ static void ibs_nb_read(struct perf_event *event)
 
 static void ibs_nb_start(struct perf_event *event, int flags)
 {
-	struct ibs_counter *counter = event->pmu_private;
+	struct ibs_count *count = event->pmu_private;
 
-	counter->time = perf_context_time(event->ctx);
-	counter->blind_time = ibs_sampler_blind_time(counter->user.sampler);
-	counter->progress = ibs_sampler_progress(counter->user.sampler);
+	count->time = perf_core_time(event);
+	count->blind_time = ibs_sampler_blind_time(count->user.sampler);
+	count->progress = ibs_sampler_progress(count->user.sampler);
 	local64_set(&event->hw.prev_count, sampler_total(event));
 	barrier();
 	event->hw.state = 0;
@@ -122,16 +123,16 @@ static int ibs_nb_add(struct perf_event *event, int flags)
 
 static void ibs_nb_destroy(struct perf_event *event)
 {
-	struct ibs_counter *counter = event->pmu_private;
+	struct ibs_count *count = event->pmu_private;
 
-	ibs_sampler_detach(&counter->user);
-	kfree(counter);
+	ibs_sampler_detach(&count->user);
+	kfree(count);
 }
 
 static int ibs_nb_event_init(struct perf_event *event)
 {
 	struct perf_event *leader = event->group_leader;
-	struct ibs_counter *counter, *first = NULL;
+	struct ibs_count *count, *first = NULL;
 	u64 classes;
 	int err;
 
@@ -143,8 +144,7 @@ static int ibs_nb_event_init(struct perf_event *event)
 	if (leader != event) {
 		if (leader->pmu != event->pmu || leader->cpu != event->cpu)
 			return -EINVAL;
-		/* The core frees a leader that hotplug has detached without unlinking siblings. */
-		if (!(leader->attach_state & PERF_ATTACH_GROUP))
+		if (perf_core_is_detached(leader))
 			return -ENODEV;
 		first = leader->pmu_private;
 	}
@@ -153,18 +153,18 @@ static int ibs_nb_event_init(struct perf_event *event)
 	if (!classes || event->attr.config2)
 		return -EINVAL;
 
-	counter = kzalloc_node(sizeof(*counter), GFP_KERNEL, cpu_to_node(event->cpu));
-	if (!counter)
+	count = kzalloc_node(sizeof(*count), GFP_KERNEL, cpu_to_node(event->cpu));
+	if (!count)
 		return -ENOMEM;
-	counter->user.event = event;
-	counter->classes = classes;
+	count->user.event = event;
+	count->classes = classes;
 
-	err = ibs_sampler_attach(&counter->user, first ? &first->user : NULL);
+	err = ibs_sampler_attach(&count->user, first ? &first->user : NULL);
 	if (err) {
-		kfree(counter);
+		kfree(count);
 		return err;
 	}
-	event->pmu_private = counter;
+	event->pmu_private = count;
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	event->destroy = ibs_nb_destroy;
 	return 0;

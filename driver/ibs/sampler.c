@@ -15,10 +15,9 @@
 #include <linux/slab.h>
 #include <linux/suspend.h>
 
+#include "perf/core_state.h"
 #include "sampler.h"
 
-/* What perf's core puts in hw.interrupts while it holds an event back */
-#define THROTTLED		(~0ULL)
 /* The period grows until throttling comes less often than this. */
 #define THROTTLE_SPACING	(16 * TICK_NSEC)
 
@@ -90,18 +89,19 @@ MODULE_PARM_DESC(period, "Dispatched ops for each sample (default 500000)");
  * that comes in bursts, so sample less often instead. Each sample carries its
  * own period, which keeps the weights right.
  */
-static void watch_throttling(struct ibs_sampler *sampler, struct hw_perf_event *hw)
+static void watch_throttling(struct ibs_sampler *sampler, struct perf_event *op)
 {
+	bool throttled = perf_core_is_throttling(op);
 	u64 now;
 
-	if (hw->interrupts != 1 && hw->interrupts != THROTTLED)
+	if (!throttled && !perf_core_is_first_of_tick(op))
 		return;
 
 	now = local_clock();
-	if (hw->interrupts == THROTTLED) {
+	if (throttled) {
 		local64_inc(&sampler->throttles);
-		if (now - sampler->run_start < THROTTLE_SPACING && hw->sample_period < MAX_PERIOD)
-			hw->sample_period *= 2;
+		if (now - sampler->run_start < THROTTLE_SPACING)
+			perf_core_double_period(op, MAX_PERIOD);
 	}
 	sampler->run_start = now;
 }
@@ -121,7 +121,7 @@ static void take_sample(struct perf_event *op, struct perf_sample_data *data, st
 	local64_add(data->period * FIELD_GET(IBS_MISS_CYCLES, record->data3),
 		    &sampler->totals[class].cycles);
 
-	watch_throttling(sampler, &op->hw);
+	watch_throttling(sampler, op);
 }
 
 u64 ibs_sampler_total(struct ibs_sampler *sampler, enum ibs_event what, u64 classes)
@@ -143,7 +143,7 @@ u64 ibs_sampler_total(struct ibs_sampler *sampler, enum ibs_event what, u64 clas
 
 static bool is_sampling(const struct ibs_sampler *sampler)
 {
-	return READ_ONCE(sampler->op->state) == PERF_EVENT_STATE_ACTIVE;
+	return perf_core_is_active(sampler->op);
 }
 
 /* Nanoseconds in which another user had IBS, or the sampler was throttled. */
@@ -157,9 +157,9 @@ u64 ibs_sampler_blind_time(struct ibs_sampler *sampler)
 	 * difference is current while it runs, and time_running while it waits.
 	 */
 	if (is_sampling(sampler))
-		waited = op->total_time_enabled - op->total_time_running;
+		waited = perf_core_time_enabled(op) - perf_core_time_running(op);
 	else
-		waited = local_clock() - sampler->created - op->total_time_running;
+		waited = local_clock() - sampler->created - perf_core_time_running(op);
 	sampler->blind_time = max_t(s64, sampler->blind_time, waited);
 
 	/* Nothing reports the end of a throttle. The next tick is half a tick away on average. */
@@ -168,18 +168,18 @@ u64 ibs_sampler_blind_time(struct ibs_sampler *sampler)
 
 u64 ibs_sampler_progress(struct ibs_sampler *sampler)
 {
-	return is_sampling(sampler) ? local_clock() : sampler->op->total_time_running;
+	return is_sampling(sampler) ? local_clock() : perf_core_time_running(sampler->op);
 }
 
 /* The core takes every event off a CPU that goes offline, and never puts it back. */
 static bool is_orphan(const struct ibs_sampler *sampler)
 {
-	return READ_ONCE(sampler->op->state) < PERF_EVENT_STATE_INACTIVE;
+	return !perf_core_is_enabled(sampler->op);
 }
 
 static struct ibs_sampler *create_sampler(int cpu)
 {
-	/* Not pinned, so that a system-wide perf record gets its turns. */
+	/* Not pinned, so that a system-wide perf record is multiplexed with it. */
 	struct perf_event_attr attr = {
 		.type = ibs_op_type,
 		.size = sizeof(attr),
@@ -282,27 +282,14 @@ void ibs_sampler_detach(struct ibs_user *user)
 	spin_unlock(&users_lock);
 }
 
-/* From now on read() returns nothing, and perf prints <not counted>. */
-static void fail_users(struct ibs_sampler *sampler)
+/* An event that is still being opened is not ended, but finds the sampler blind throughout. */
+static void end_users(struct ibs_sampler *sampler)
 {
-	struct perf_event_context *ctx;
 	struct ibs_user *user;
-	unsigned long flags;
 
 	spin_lock(&users_lock);
-	list_for_each_entry(user, &sampler->users, node) {
-		struct perf_event *event = user->event;
-
-		/* One that is still being opened will find the sampler blind throughout. */
-		ctx = READ_ONCE(event->ctx);
-		if (!ctx)
-			continue;
-
-		raw_spin_lock_irqsave(&ctx->lock, flags);
-		if (event->state == PERF_EVENT_STATE_OFF)
-			event->state = PERF_EVENT_STATE_ERROR;
-		raw_spin_unlock_irqrestore(&ctx->lock, flags);
-	}
+	list_for_each_entry(user, &sampler->users, node)
+		perf_core_end(user->event);
 	spin_unlock(&users_lock);
 }
 
@@ -314,7 +301,7 @@ static int cpu_returns(unsigned int cpu)
 	mutex_lock(&samplers_mutex);
 	list_for_each_entry(sampler, &samplers, node)
 		if (sampler->op->cpu == cpu && is_orphan(sampler))
-			fail_users(sampler);
+			end_users(sampler);
 	mutex_unlock(&samplers_mutex);
 	return 0;
 }

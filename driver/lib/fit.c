@@ -2,7 +2,9 @@
 /* Whether the events of a group can count together on a box that has nothing else to count. */
 #include "fit.h"
 
-static bool add_request(struct uncore_fit *fit, const struct uncore_request *request, char *reason)
+/* @reason has UNCORE_REASON_SIZE bytes, or is NULL if the caller needs none. */
+bool uncore_fit_add_request(struct uncore_fit *fit, const struct uncore_request *request,
+			    char *reason)
 {
 	u32 allowed = request->counters & fit->counters;
 	unsigned int i, word;
@@ -15,10 +17,11 @@ static bool add_request(struct uncore_fit *fit, const struct uncore_request *req
 
 			if (!clash)
 				continue;
-			snprintf(reason, UNCORE_REASON_SIZE,
-				 "%s clashes with that of event %#llx in the group",
-				 uncore_term_name(fit->desc, UNCORE_CONFIG1 + word, clash),
-				 fit->requests[i]->control);
+			if (reason)
+				snprintf(reason, UNCORE_REASON_SIZE,
+					 "%s clashes with that of event %#llx in the group",
+					 uncore_term_name(fit->desc, UNCORE_CONFIG1 + word, clash),
+					 fit->requests[i]->control);
 			return false;
 		}
 	}
@@ -31,19 +34,20 @@ static bool add_request(struct uncore_fit *fit, const struct uncore_request *req
 		if (uncore_assign(fit->claims, fit->nr))
 			return true;
 	}
-	snprintf(reason, UNCORE_REASON_SIZE,
-		 "the group takes every counter that it can use (mask %#x)", allowed);
+	if (reason)
+		snprintf(reason, UNCORE_REASON_SIZE,
+			 "the group takes every counter that it can use (mask %#x)", allowed);
 	return false;
 }
 
 /* @fit keeps pointers into @encoding. After a refusal, @fit is of no further use. */
 bool uncore_fit_add(struct uncore_fit *fit, const struct uncore_encoding *encoding,
-		    char reason[UNCORE_REASON_SIZE])
+		    char *reason)
 {
 	unsigned int i;
 
 	for (i = 0; i < encoding->nr_requests; i++)
-		if (!add_request(fit, &encoding->requests[i], reason))
+		if (!uncore_fit_add_request(fit, &encoding->requests[i], reason))
 			return false;
 	return true;
 }

@@ -14,7 +14,9 @@ struct uncore_fit {
 	struct uncore_claim claims[UNCORE_COUNTERS];
 };
 
+bool uncore_fit_add_request(struct uncore_fit *fit, const struct uncore_request *request,
+			    char *reason);
 bool uncore_fit_add(struct uncore_fit *fit, const struct uncore_encoding *encoding,
-		    char reason[UNCORE_REASON_SIZE]);
+		    char *reason);
 
 #endif

@@ -1,245 +1,260 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An open event's callbacks. add and del only record what is wanted. The core
- * calls pmu_enable before it lets go of the context, and that does the work.
+ * An open event's callbacks. The core deletes and adds all of a PMU's events to
+ * change one, so del gives up no counter until another event needs it, and the
+ * add that usually follows costs nothing. The core calls pmu_enable before it
+ * lets go of the context, and that makes the hardware follow.
  */
 #include "perf.h"
 
-DEFINE_PER_CPU(bool, uncore_locking);
-/* The events that this CPU has added or deleted since pmu_enable. All are of its own die. */
-static DEFINE_PER_CPU(struct hlist_head, pending_events);
+/* The server whose events this CPU has added or deleted since pmu_enable. */
+static DEFINE_PER_CPU(struct uncore_server *, unsettled);
+/* An event of the group that the core is adding or reading has failed. */
+static DEFINE_PER_CPU(bool, txn_failed);
 
-enum occasion {
-	STARTING,
-	SAMPLING,
-	STOPPING,
-};
+void uncore_pmu_start_txn(struct pmu *pmu, unsigned int flags)
+{
+	__this_cpu_write(txn_failed, false);
+}
+
+/* The core takes a group off again, or fails its read with this error. */
+int uncore_pmu_commit_txn(struct pmu *pmu)
+{
+	return __this_cpu_read(txn_failed) ? -EIO : 0;
+}
+
+static noinline void release_leaving(struct uncore_server *server)
+{
+	struct uncore_event *event;
+
+	server->some_leaving = false;
+	hlist_for_each_entry(event, &server->pending, pending_node) {
+		if (event->active || !event->count.uses)
+			continue;
+		uncore_count_unuse(&event->count);
+		if (!event->count.begun)
+			uncore_count_put(&event->count);
+	}
+}
+
+static inline bool take_counters(struct uncore_event *event)
+{
+	struct uncore_count *count = &event->count;
+
+	if (uncore_count_use(count))
+		return true;
+	if (event->server->some_leaving) {
+		release_leaving(event->server);
+		if (uncore_count_use(count))
+			return true;
+	}
+	return uncore_displace_rivals(event) && uncore_count_use(count);
+}
 
 /*
- * No count is given out unless its registers were checked lately. Agents read at
- * a steady pace, so the poll can do that just before, and end the event in time.
- * A fault that the read itself finds shows only in the running time.
+ * After a refusal the core skips all groups that follow. A failed group is
+ * therefore let on, and disabled as the failed transaction takes it off again.
  */
-static __always_inline bool sum_counters(struct uncore_event *event, u64 now,
-					 enum occasion occasion, u64 *sum)
+static noinline void add_failed(struct uncore_event *event)
 {
-	bool shows_time = event->perf->attr.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING;
-	u64 next_read = now + (now - event->read_at);
-	unsigned int i;
-
-	*sum = 0;
-	for (i = 0; i < event->nr_counters; i++) {
-		struct uncore_counter *counter = event->counters[i];
-
-		if (i < event->nr_summed) {
-			uncore_counter_read(counter, now);
-			*sum += counter->total;
-		}
-		if (occasion == STARTING && !shows_time)
-			counter->read_blindly = true;
-		if (occasion == SAMPLING)
-			counter->next_read = next_read;
-		if (counter->slot != UNCORE_NOWHERE &&
-		    (occasion == STOPPING || unlikely(now > counter->trusted_until)))
-			uncore_counter_verify(counter, now);
-		if (counter->failed)
-			return false;
-	}
-	return true;
-}
-
-/*
- * Only a work item can put a failed event in the error state. Until then its
- * count stands still, so its running time must too: a reader would otherwise
- * take a short count for a whole one.
- */
-static void take_back_time(struct uncore_event *event)
-{
-	event->perf->group_leader->total_time_running = event->good_leader_time;
-	event->perf->total_time_running = event->good_time;
-}
-
-static __always_inline void update_count(struct uncore_event *event, u64 now,
-					 enum occasion occasion)
-{
-	struct perf_event *perf = event->perf;
-	u64 sum;
-
-	if (!event->failed && sum_counters(event, now, occasion, &sum)) {
-		local64_add(sum - event->baseline, &perf->count);
-		event->baseline = sum;
-		event->good_time = perf->total_time_running;
-		event->good_leader_time = perf->group_leader->total_time_running;
-		return;
-	}
-
-	/* Each stop is a chance to end it at once. */
-	if (!event->failed || occasion == STOPPING) {
-		WRITE_ONCE(event->failed, true);
-		uncore_failure_notify(event->die);
-	}
-	take_back_time(event);
-}
-
-static inline void unuse_counters(struct uncore_event *event, unsigned int nr)
-{
-	while (nr--)
-		uncore_counter_unuse(event->counters[nr]);
-}
-
-static void put_counters(struct uncore_event *event, unsigned int nr)
-{
-	while (nr--)
-		uncore_counter_put(event->counters[nr]);
-}
-
-static bool get_counters(struct uncore_event *event)
-{
-	const struct uncore_request *request = event->encoding.requests;
-	unsigned int i, nr = 0;
-
-	for (; nr < event->nr_counters; request++) {
-		for (i = 0; i < event->nr_boxes; i++, nr++) {
-			event->counters[nr] = uncore_counter_get(event->boxes[i], request);
-			if (!event->counters[nr]) {
-				unuse_counters(event, nr);
-				put_counters(event, nr);
-				return false;
-			}
-		}
-	}
-	return true;
-}
-
-static bool reuse_counters(struct uncore_event *event)
-{
-	unsigned int nr;
-
-	for (nr = 0; nr < event->nr_counters; nr++) {
-		if (!uncore_counter_use(event->counters[nr])) {
-			unuse_counters(event, nr);
-			return false;
-		}
-	}
-	return true;
-}
-
-static void enter_phase(struct uncore_event *event, enum uncore_phase phase)
-{
-	event->phase = phase;
-	if (hlist_unhashed(&event->pending_node))
-		hlist_add_head(&event->pending_node, this_cpu_ptr(&pending_events));
+	perf_core_disable_on_sched_out(perf_core_leader(event->perf));
+	__this_cpu_write(txn_failed, true);
 }
 
 int uncore_event_add(struct perf_event *perf, int mode)
 {
 	struct uncore_event *event = perf->pmu_private;
-	unsigned long flags = uncore_lock(event->die);
-	int error = 0;
+	struct uncore_server *server = event->server;
+	unsigned long flags = uncore_lock(server->die);
+	bool fits = true;
 
-	if (event->failed) {
-		/* It was enabled again. Under another PMU's leader, it can only be refused. */
-		if (perf->group_leader->pmu == perf->pmu)
-			uncore_failure_notify(event->die);
-		take_back_time(event);
-		error = -EIO;
-	} else if (event->phase == UNCORE_LEAVING && reuse_counters(event)) {
-		enter_phase(event, UNCORE_COUNTING);
-	} else if (event->phase == UNCORE_IDLE && get_counters(event)) {
-		enter_phase(event, UNCORE_ENTERING);
-	} else {
-		error = -EAGAIN;
-	}
+	__this_cpu_write(unsettled, server);
+	if (unlikely(event->on_schedule))
+		event->on_schedule(event, true);
+	else if (unlikely(event->failed))
+		add_failed(event);
+	else if (unlikely(event->seeks_partner) && !uncore_find_partner(event))
+		fits = false;
+	else if (event->count.uses && event->count.begun)
+		hlist_del_init(&event->pending_node);
+	else if (event->count.uses || take_counters(event))
+		uncore_add_pending(event);
+	else
+		fits = false;
+	event->active = fits;
 
-	uncore_unlock(event->die, flags);
-	return error;
+	uncore_unlock(server->die, flags);
+	return fits ? 0 : -EAGAIN;
+}
+
+/* Under another PMU's leader the event stays enabled, so that its add can stop that leader. */
+static noinline void del_failed(struct uncore_event *event)
+{
+	if (perf_core_leader(event->perf)->pmu == event->perf->pmu)
+		perf_core_disable_on_sched_out(event->perf);
+	uncore_queue_failed(event);
+}
+
+/* The core learns only now that the event lost its counters. */
+static noinline void del_displaced(struct uncore_event *event)
+{
+	uncore_withhold_time(event, min(ktime_get_mono_fast_ns() - event->displaced_at,
+					perf_core_time_unreported(event->perf)));
+	event->displaced_at = 0;
+	hlist_del_init(&event->work_node);
 }
 
 void uncore_event_del(struct perf_event *perf, int mode)
 {
 	struct uncore_event *event = perf->pmu_private;
-	unsigned long flags = uncore_lock(event->die);
+	struct uncore_server *server = event->server;
+	unsigned long flags = uncore_lock(server->die);
 
-	unuse_counters(event, event->nr_counters);
-	if (event->phase == UNCORE_ENTERING) {
-		put_counters(event, event->nr_counters);
-		enter_phase(event, UNCORE_IDLE);
-	} else {
-		enter_phase(event, UNCORE_LEAVING);
+	__this_cpu_write(unsettled, server);
+	event->active = false;
+	if (event->count.holds) {
+		server->some_leaving = true;
+		uncore_add_pending(event);
 	}
-	uncore_unlock(event->die, flags);
+	if (unlikely(event->on_schedule))
+		event->on_schedule(event, false);
+	else if (unlikely(event->failed))
+		del_failed(event);
+	else if (unlikely(event->displaced_at))
+		del_displaced(event);
+	uncore_unlock(server->die, flags);
 }
 
-/* A counter that fails here stays failed, and the next update sees that. */
-static void enter(struct uncore_event *event, u64 now)
+static inline void credit(struct uncore_event *event, u64 increase)
 {
-	sum_counters(event, now, STARTING, &event->baseline);
-	event->read_at = now;
-	event->phase = UNCORE_COUNTING;
+	local64_add(increase, &event->perf->count);
+	event->good_time = perf_core_time_running(event->perf);
 }
 
 static void leave(struct uncore_event *event, u64 now)
 {
-	update_count(event, now, STOPPING);
-	put_counters(event, event->nr_counters);
+	struct uncore_count *count = &event->count;
+	u64 increase;
+
+	if (count->begun && !event->failed && uncore_count_end(count, now, &increase))
+		credit(event, increase);
+	/* A fault is traced to the events that hold the failed accumulator. */
+	if (unlikely(event->server->counting.faulted))
+		uncore_handle_faults(&event->server->counting);
+	uncore_count_put(count);
 	event->left_at = now;
-	event->phase = UNCORE_IDLE;
+
+	if (unlikely(event->active) && !event->failed) {
+		event->displaced_at = now;
+		uncore_queue_event(event, &event->server->to_reschedule);
+	}
 }
 
-/*
- * The core ends one turn and begins the next at the same instant. Each box
- * therefore stops and starts its counters in one go: with all boxes stopped
- * first, a sum would miss a part of every turn that its running time includes.
- */
-void uncore_pmu_enable(struct pmu *pmu)
+static inline void settle(struct uncore_server *server)
 {
-	struct hlist_head *pending = this_cpu_ptr(&pending_events);
+	u64 now = ktime_get_mono_fast_ns();
 	struct uncore_event *event;
 	struct hlist_node *next;
-	struct uncore_die *die;
-	unsigned long flags;
-	unsigned int i;
-	u64 now;
 
-	if (hlist_empty(pending))
-		return;
-
-	die = hlist_entry(pending->first, struct uncore_event, pending_node)->die;
-	flags = uncore_lock(die);
-	now = ktime_get_mono_fast_ns();
-
-	hlist_for_each_entry(event, pending, pending_node)
-		if (event->phase == UNCORE_ENTERING)
-			enter(event, now);
-
-	hlist_for_each_entry(event, pending, pending_node)
-		for (i = 0; i < event->nr_boxes; i++)
-			if (event->boxes[i]->wanted != event->boxes[i]->running)
-				uncore_box_apply(event->boxes[i], now);
-
-	hlist_for_each_entry_safe(event, next, pending, pending_node) {
-		if (event->phase == UNCORE_LEAVING)
-			leave(event, now);
-		hlist_del_init(&event->pending_node);
+	server->some_leaving = false;
+	hlist_for_each_entry(event, &server->pending, pending_node) {
+		if (event->active || !event->count.uses)
+			continue;
+		uncore_count_unuse(&event->count);
+		if (unlikely(event->watched))
+			uncore_displace_watchers(event);
 	}
-	uncore_unlock(die, flags);
+	if (unlikely(server->some_displaced))
+		uncore_restore_displaced(server);
+
+	hlist_for_each_entry(event, &server->pending, pending_node) {
+		if (event->count.uses && !event->count.begun) {
+			uncore_count_begin(&event->count, now);
+			event->good_time = perf_core_time_running(event->perf);
+		}
+	}
+
+	uncore_apply(&server->counting, now);
+
+	hlist_for_each_entry_safe(event, next, &server->pending, pending_node) {
+		if (event->count.holds && !event->count.uses)
+			leave(event, now);
+		INIT_HLIST_NODE(&event->pending_node);
+	}
+	INIT_HLIST_HEAD(&server->pending);
+
+	if (unlikely(server->counting.faulted))
+		uncore_handle_faults(&server->counting);
 }
 
-static void sample(struct uncore_event *event)
+void uncore_pmu_enable(struct pmu *pmu)
+{
+	struct uncore_server *server = __this_cpu_read(unsettled);
+	unsigned long flags;
+	bool poll_moved;
+
+	if (!server)
+		return;
+	__this_cpu_write(unsettled, NULL);
+
+	flags = uncore_lock(server->die);
+	if (!hlist_empty(&server->pending) || server->counting.changed)
+		settle(server);
+	poll_moved = server->counting.poll_moved;
+	server->counting.poll_moved = false;
+	uncore_unlock(server->die, flags);
+
+	if (poll_moved)
+		uncore_poll_set_timer(&server->counting);
+}
+
+/* This is 0 for BPF, which reads without the context's lock and without updating the times. */
+static u64 time_since_good(const struct uncore_event *event)
+{
+	return perf_core_time_running(event->perf) - event->good_time;
+}
+
+/* A displaced event is active for the core until the work item has run. */
+static noinline void sample_displaced(struct uncore_event *event)
 {
 	u64 now = ktime_get_mono_fast_ns();
 
-	if (event->phase != UNCORE_COUNTING)
-		return;
-	update_count(event, now, SAMPLING);
-	event->read_at = now;
+	uncore_withhold_time(event, min(now - event->displaced_at, time_since_good(event)));
+	event->displaced_at = now;
+	event->good_time = perf_core_time_running(event->perf);
+}
+
+/*
+ * Only a read of a group can fail once it has come this far. Any other returns
+ * the last good count, so it gets the running time that went with that.
+ */
+static noinline void sample_failed(struct uncore_event *event)
+{
+	uncore_withhold_time(event, time_since_good(event));
+	__this_cpu_write(txn_failed, true);
+}
+
+static __always_inline void sample(struct uncore_event *event)
+{
+	struct uncore_counting *counting = &event->server->counting;
+	u64 increase;
+
+	if (likely(!event->failed && event->count.begun) &&
+	    uncore_count_sample(&event->count, ktime_get_mono_fast_ns(), &increase))
+		credit(event, increase);
+	if (unlikely(counting->faulted))
+		uncore_handle_faults(counting);
+	if (unlikely(event->failed) && event->active)
+		sample_failed(event);
+	else if (unlikely(event->displaced_at))
+		sample_displaced(event);
 }
 
 /* BPF can call this from an NMI, or from inside the driver. It gets the last count then. */
 void uncore_event_read(struct perf_event *perf)
 {
 	struct uncore_event *event = perf->pmu_private;
-	struct uncore_die *die = event->die;
+	struct uncore_die *die = event->server->die;
 	unsigned long flags;
 
 	if (this_cpu_read(uncore_locking))
@@ -249,8 +264,10 @@ void uncore_event_read(struct perf_event *perf)
 		flags = uncore_lock(die);
 		sample(event);
 		uncore_unlock(die, flags);
-	} else if (!event->boxes[0]->type->uses_pci && raw_spin_trylock(&die->lock)) {
+	} else if (!uncore_pmu_of_event(event)->type->uses_pci && raw_spin_trylock(&die->lock)) {
+		__this_cpu_write(uncore_locking, true);
 		sample(event);
+		__this_cpu_write(uncore_locking, false);
 		raw_spin_unlock(&die->lock);
 	}
 }

@@ -1,263 +1,205 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Ends events whose count can no longer be trusted, so that read() returns
- * nothing and perf prints <not counted>. Faults are found under locks where
- * nothing may sleep, wake or print. An interrupt then ends the events that are
- * stopped, and a work item stops the others.
+ * Traces a fault to the events that it harms, and fails them. From then on no
+ * read of them succeeds. Ending them takes the core's locks, which work.c does.
+ *
+ * Each event is visited a fixed number of times, since interrupts are off.
  */
-#include <linux/workqueue.h>
+#include <linux/hash.h>
 
 #include "perf.h"
 
-void uncore_failure_notify(struct uncore_die *die)
+void uncore_queue_event(struct uncore_event *event, struct hlist_head *list)
 {
-	irq_work_queue(&die->failure_work);
+	struct uncore_server *server = event->server;
+
+	hlist_del_init(&event->work_node);
+	if (hlist_empty(list))
+		irq_work_queue(&server->interrupt);
+	hlist_add_head(&event->work_node, list);
 }
 
-static void note_fault(struct uncore_box *box, const char *fault)
+void uncore_queue_failed(struct uncore_event *event)
 {
-	box->faults++;
-	box->unreported_fault = box->unreported_fault ?: fault;
-	uncore_failure_notify(box->die);
+	struct uncore_server *server = event->server;
+
+	uncore_queue_event(event, !event->active ? &server->to_end :
+				  event->count.uses ? &server->to_release : &server->to_reschedule);
 }
 
-void uncore_counter_fail(struct uncore_counter *counter, const char *fault)
+/* @unspread is a stack of the failed events whose groups and figures are yet to follow. */
+static void fail(struct uncore_event *event, struct uncore_event **unspread)
 {
-	if (!counter->failed)
-		note_fault(counter->box, fault);
-	counter->failed = true;
+	if (event->failed)
+		return;
+	event->failed = true;
+	perf_core_refuse_reads(event->perf);
+	uncore_queue_failed(event);
+	event->next_failed = *unspread;
+	*unspread = event;
 }
 
-void uncore_box_fail(struct uncore_box *box, const char *fault)
+static bool merged_by_perf_stat(const struct uncore_event *event, const struct uncore_pmu *pmu,
+				const struct uncore_event *other)
 {
-	struct uncore_counter *counter;
-	u64 left;
+	const struct uncore_pmu *others = uncore_pmu_of_event(other);
 
-	uncore_for_each_counter(box, box->held, left, counter)
-		uncore_counter_fail(counter, fault);
-	box->armed = false;
+	return event->pid == other->pid && pmu->type == others->type &&
+	       (pmu->id == UNCORE_ALL_BOXES) == (others->id == UNCORE_ALL_BOXES) &&
+	       uncore_requests_equal(event->count.encoding.requests,
+				     other->count.encoding.requests);
 }
 
-/* Between two states in which the core leaves an event alone. A user may be enabling it. */
-bool uncore_event_switch_state(struct perf_event *perf, enum perf_event_state from,
-			       enum perf_event_state to)
-{
-	return cmpxchg(&perf->state, from, to) == from;
-}
-
-/*
- * NULL if the leader is another PMU's, since that one can be freed at any time.
- * Up to 6.1, an event that has left its group still points at the old leader.
- */
-static struct uncore_event *leader_of(struct uncore_event *event)
-{
-	struct perf_event *perf = event->perf, *leader = perf;
-	struct uncore_event *ours;
-
-	rcu_read_lock();
-	if (READ_ONCE(perf->attach_state) & PERF_ATTACH_GROUP)
-		leader = READ_ONCE(perf->group_leader);
-	ours = leader->pmu == perf->pmu ? leader->pmu_private : NULL;
-	rcu_read_unlock();
-	return ours;
-}
-
-static struct uncore_pmu *pmu_of(const struct uncore_event *event)
-{
-	return to_uncore_pmu(event->perf->pmu);
-}
-
-/*
- * perf opens a name on each box PMU that has it, and prints the total of those
- * that it can read as if it were whole. So a process's events that differ only
- * in their box are parts of one figure.
- */
-static bool same_figure(const struct uncore_event *a, const struct uncore_event *b)
-{
-	return a->pid == b->pid &&
-	       uncore_requests_equal(a->encoding.requests, b->encoding.requests) &&
-	       pmu_of(a)->type == pmu_of(b)->type &&
-	       pmu_of(a)->id != UNCORE_ALL_BOXES && pmu_of(b)->id != UNCORE_ALL_BOXES;
-}
-
-static void fail_figure(struct uncore_event *event)
+static void fail_merged(struct uncore_event *event, struct uncore_event **unspread)
 {
 	struct uncore_event *other;
 
-	event->spread = true;
-	list_for_each_entry(other, &event->die->events, node) {
-		if (same_figure(event, other)) {
-			WRITE_ONCE(other->failed, true);
-			other->spread = true;
+	event->tells_other_dies = true;
+	hash_for_each_possible(event->server->merged, other, merged_node, uncore_merge_key(event)) {
+		if (merged_by_perf_stat(event, uncore_pmu_of_event(event), other)) {
+			other->merged_failed = true;
+			fail(other, unspread);
 		}
 	}
 }
 
-/* A group counts as one, so it fails as one. Returns whether others may have to follow. */
-static bool spread_failure(struct uncore_event *event)
+/* A group counts as one, so it fails as one. Each member fails the next in the ring. */
+static void spread(struct uncore_event *unspread)
 {
-	struct uncore_event *leader = leader_of(event) ?: event;
-	bool failed = event->failed || leader->failed;
+	while (unspread) {
+		struct uncore_event *event = unspread;
+
+		unspread = event->next_failed;
+		fail(list_next_entry(event, group), &unspread);
+		if (!event->merged_failed && !hlist_unhashed(&event->merged_node))
+			fail_merged(event, &unspread);
+	}
+}
+
+/* What is known of a list of faults, to spare a look at each box of each healthy sum. */
+struct harm {
+	u64 controls;		/* a hash of those of the failed accumulators */
+	u64 frozen_after;	/* the earliest */
+};
+
+static u64 hash_of(const struct uncore_request *request)
+{
+	return BIT_ULL(hash_64(request->control, ilog2(BITS_PER_TYPE(u64))));
+}
+
+static bool is_harmed(const struct uncore_event *event, const struct harm *harm)
+{
+	const struct uncore_count *count = &event->count;
+	const struct uncore_request *requests = count->encoding.requests;
+	struct uncore_pmon *pmon;
 	unsigned int i;
 
-	for (i = 0; !failed && event->phase != UNCORE_IDLE && i < event->nr_counters; i++)
-		failed = event->counters[i]->failed;
-	if (!failed)
-		return false;
-
-	WRITE_ONCE(event->failed, true);
-	uncore_event_switch_state(event->perf, PERF_EVENT_STATE_OFF, PERF_EVENT_STATE_ERROR);
-	if (event->spread && leader->failed)
-		return false;
-	WRITE_ONCE(leader->failed, true);
-	if (!event->spread)
-		fail_figure(event);
-	return true;
+	if (count->holds && harm->controls & (hash_of(&requests[0]) | hash_of(&requests[1])))
+		for (i = 0; i < count->nr_accumulators; i++)
+			if (count->accumulators[i]->failed)
+				return true;
+	if (event->left_at > harm->frozen_after)
+		uncore_for_each_pmon(count, i, pmon)
+			if (event->left_at > pmon->frozen_after)
+				return true;
+	return false;
 }
 
-/* Ends those that are disabled. It cannot sleep, and so has to leave the rest. */
-static void spread_failures(struct uncore_die *die)
-{
-	unsigned long flags = uncore_lock(die);
-	struct uncore_event *event;
-	bool again;
-
-	do {
-		again = false;
-		list_for_each_entry(event, &die->events, node)
-			again |= spread_failure(event);
-	} while (again);
-	uncore_unlock(die, flags);
-}
-
-/* perf drops a PMU that fails on any die, but a PMU may lack the die of the fault. */
-static void fail_on_other_dies(struct uncore_event *event)
-{
-	struct uncore_type *type = pmu_of(event)->type;
-	struct uncore_event *other;
-	struct uncore_die *die;
-
-	event->spread_to_dies = true;
-	if (uncore_list_boxes(event->die, type, UNCORE_ALL_BOXES, NULL) == type->nr_ids)
-		return;
-	uncore_for_each_die(die)
-		uncore_for_each_event(die, other)
-			if (same_figure(event, other) &&
-			    !uncore_pmu_covers(pmu_of(other), event->die))
-				WRITE_ONCE(other->failed, true);
-	cond_resched();
-}
-
-/* The events mutex keeps the event from migrating, so its context stays the same. */
-static void retire(struct uncore_event *event)
-{
-	struct perf_event *perf = event->perf;
-
-	if (READ_ONCE(perf->state) <= PERF_EVENT_STATE_ERROR)
-		return;
-
-	if (leader_of(event)) {
-		perf_event_disable(perf);
-		uncore_event_switch_state(perf, PERF_EVENT_STATE_OFF, PERF_EVENT_STATE_ERROR);
-	} else if (READ_ONCE(perf->state) == PERF_EVENT_STATE_ACTIVE) {
-		/* The group is read through its leader. With add refusing, its time stops. */
-		perf_event_disable(perf);
-		perf_event_enable(perf);
-	}
-}
-
-static void retire_failed(void)
+static void fail_harmed(struct hlist_head *events, const struct harm *harm,
+			struct uncore_event **unspread)
 {
 	struct uncore_event *event;
-	struct uncore_die *die;
 
-	uncore_for_each_die(die) {
-		spread_failures(die);
-		uncore_for_each_event(die, event)
-			if (event->failed && !event->spread_to_dies)
-				fail_on_other_dies(event);
-	}
-
-	uncore_for_each_die(die) {
-		spread_failures(die);
-		uncore_for_each_event(die, event)
-			if (event->failed && uncore_is_installed(event))
-				retire(event);
-	}
+	hlist_for_each_entry(event, events, node)
+		if (!event->failed && is_harmed(event, harm))
+			fail(event, unspread);
 }
 
-/* Fails the events that @cpu serves, or all of the die's if @cpu is -1. */
-void uncore_fail_events(struct uncore_die *die, int cpu, const char *why)
+static void handle_faults_of(struct uncore_peers *peers, struct uncore_event **unspread)
 {
-	struct uncore_event *event;
-	unsigned int nr = 0;
+	struct harm harm = { .frozen_after = UNCORE_NEVER };
+	struct uncore_accumulator *accumulator;
+	struct uncore_pmon *pmon;
+	bool faulted = false;
+	u64 left;
 
-	uncore_for_each_event(die, event) {
-		/* One that is being closed stayed behind, and must not take others with it. */
-		if (READ_ONCE(event->perf->state) < PERF_EVENT_STATE_ERROR)
+	for (pmon = peers->counting->faulted; pmon; pmon = pmon->next_faulted) {
+		if (pmon->peers != peers)
 			continue;
-		if (!event->failed && (cpu < 0 || event->perf->cpu == cpu)) {
-			WRITE_ONCE(event->failed, true);
+		faulted = true;
+		uncore_for_each_accumulator(pmon, pmon->held, left, accumulator)
+			if (accumulator->failed)
+				harm.controls |= hash_of(&accumulator->request);
+		harm.frozen_after = min(harm.frozen_after, pmon->frozen_after);
+		fail_harmed(&pmon->events, &harm, unspread);
+	}
+	if (faulted)
+		fail_harmed(&peers->sums, &harm, unspread);
+}
+
+void uncore_handle_faults(struct uncore_counting *counting)
+{
+	struct uncore_server *server = container_of(counting, struct uncore_server, counting);
+	struct uncore_event *unspread = NULL;
+	struct uncore_peers *peers;
+	struct uncore_pmon *pmon;
+
+	uncore_for_each_peers(counting, peers)
+		handle_faults_of(peers, &unspread);
+	spread(unspread);
+
+	for (pmon = counting->faulted; pmon; pmon = pmon->next_faulted) {
+		pmon->faulted = false;
+		pmon->frozen_after = UNCORE_NEVER;
+	}
+	counting->faulted = NULL;
+	server->faults_unreported = true;
+	irq_work_queue(&server->interrupt);
+}
+
+/* Fails the events on @cpu, or all if that is -1, and returns how many there were. */
+unsigned int uncore_fail_events(struct uncore_server *server, int cpu)
+{
+	unsigned long flags = uncore_lock(server->die);
+	struct uncore_event *event, *unspread = NULL;
+	struct uncore_peers *peers;
+	unsigned int i, nr = 0;
+
+	uncore_for_each_peers(&server->counting, peers) {
+		uncore_for_each_event_of(peers, i, event) {
+			/* One that is being closed stayed behind, and must take no other along. */
+			if (event->failed || perf_core_is_closing(event->perf) ||
+			    (cpu >= 0 && event->perf->cpu != cpu))
+				continue;
+			fail(event, &unspread);
 			nr++;
 		}
 	}
-	if (nr)
-		uncore_report_fault("die %u: %s; events ended: %u", die->id, why, nr);
-	retire_failed();
+	spread(unspread);
+	uncore_unlock(server->die, flags);
+	return nr;
 }
 
-static void report_faults(struct uncore_die *die)
+/*
+ * perf drops a PMU that fails on any die, but some PMUs may lack the die of the
+ * fault. @copy is of an event that has failed, and that may have been closed.
+ */
+void uncore_fail_merged_elsewhere(const struct uncore_event *copy, struct uncore_pmu *pmu)
 {
-	struct uncore_box *box;
-	unsigned long key;
+	struct uncore_die *die;
 
-	xa_for_each(&die->boxes, key, box) {
-		const char *fault = xchg(&box->unreported_fault, NULL);
-		char name[UNCORE_NAME_SIZE];
+	if (copy->count.peers->nr_pmons == pmu->type->nr_ids)
+		return;
+	uncore_for_each_die(die) {
+		struct uncore_server *server = &uncore_servers[die->id];
+		struct uncore_event *other, *unspread = NULL;
+		unsigned long flags = uncore_lock(die);
 
-		if (!fault)
-			continue;
-		uncore_box_name(box->type, box->id, name);
-		uncore_report_fault("%s die %u: %s; its events are ended", name, die->id, fault);
+		hash_for_each_possible(server->merged, other, merged_node, uncore_merge_key(copy))
+			if (merged_by_perf_stat(copy, pmu, other) &&
+			    !uncore_pmu_covers(uncore_pmu_of_event(other), copy->server->die))
+				fail(other, &unspread);
+		spread(unspread);
+		uncore_unlock(die, flags);
 	}
-}
-
-static void handle_failures(struct work_struct *work)
-{
-	struct uncore_die *die;
-
-	mutex_lock(&uncore_events_mutex);
-	retire_failed();
-	uncore_for_each_die(die)
-		if (READ_ONCE(die->probed))
-			report_faults(die);
-	mutex_unlock(&uncore_events_mutex);
-}
-
-static DECLARE_WORK(failure_work, handle_failures);
-
-/* This comes before the call that stopped an event returns, and so before the last read. */
-static void failure_interrupt(struct irq_work *work)
-{
-	spread_failures(container_of(work, struct uncore_die, failure_work));
-	queue_work(system_highpri_wq, &failure_work);
-}
-
-void uncore_failure_prepare(struct uncore_die *die)
-{
-#ifdef IRQ_WORK_INIT_HARD
-	die->failure_work = IRQ_WORK_INIT_HARD(failure_interrupt);
-#else
-	init_irq_work(&die->failure_work, failure_interrupt);
-#endif
-}
-
-/* For when nothing can fail any more. */
-void uncore_failure_flush(void)
-{
-	struct uncore_die *die;
-
-	uncore_for_each_die(die)
-		irq_work_sync(&die->failure_work);
-	cancel_work_sync(&failure_work);
 }

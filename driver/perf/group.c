@@ -1,139 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whether a new event can count beside the rest of its group. Under the leader's context mutex. */
+#include "lib/fit.h"
 #include "perf.h"
 
 /* The events that are in the new one's group already, leader first. */
-static int for_group(struct uncore_event *event, void *data,
-		     int (*visit)(struct uncore_event *event, struct perf_event *member,
-				  void *data))
-{
-	struct perf_event *leader = event->perf->group_leader, *sibling;
-	int result;
+#define for_each_earlier_member(perf, member) \
+	for (member = (perf)->group_leader == (perf) ? NULL : (perf)->group_leader; member; \
+	     member = member->sibling_list.next == &(perf)->group_leader->sibling_list ? \
+		      NULL : list_next_entry(member, sibling_list))
 
-	if (leader == event->perf)
-		return 0;
-	result = visit(event, leader, data);
-	for_each_sibling_event(sibling, leader)
-		result = result ?: visit(event, sibling, data);
-	return result;
+static struct uncore_event *ours(struct uncore_event *event, struct perf_event *member)
+{
+	return member->pmu == event->perf->pmu ? member->pmu_private : NULL;
 }
 
-static int check_member(struct uncore_event *event, struct perf_event *member, void *data)
+static int check_member(struct uncore_event *event, struct perf_event *member)
 {
-	/* The core frees a leader that hotplug has detached without unlinking its siblings. */
-	if (!(member->attach_state & PERF_ATTACH_GROUP))
+	struct uncore_event *other = ours(event, member);
+
+	if (perf_core_is_detached(member))
 		return uncore_refuse(event->perf, -ENODEV, "the group's CPU has been offline");
-	if (member->pmu == event->perf->pmu || is_software_event(member))
-		return 0;
-	return uncore_refuse(event->perf, -EINVAL, "a group cannot also hold events of %s",
-			     member->pmu->name);
+	if (!other && !is_software_event(member))
+		return uncore_refuse(event->perf, -EINVAL, "a group cannot also hold events of %s",
+				     member->pmu->name);
+	if (other && other->server != event->server)
+		return uncore_refuse(event->perf, -EINVAL, "the group counts on another die");
+	return 0;
 }
 
-/* @member, if it is one of ours and counts on @box. */
-static struct uncore_event *member_on(struct uncore_event *event, struct perf_event *member,
-				      struct uncore_box *box)
+/* A watcher holds the watched event's accumulator too, so that nothing else can get counter 0. */
+static bool watch_member(struct uncore_count *count, const struct uncore_count *member)
 {
-	struct uncore_event *other = member->pmu_private;
-
-	return member->pmu == event->perf->pmu && uncore_event_covers(other, box) ? other : NULL;
+	if (member->nr_pmons < count->nr_pmons || !uncore_count_covers(member, count->pmons[0]) ||
+	    member->encoding.requests[0].counters != BIT(0))
+		return false;
+	count->encoding.requests[count->encoding.nr_requests++] = member->encoding.requests[0];
+	return true;
 }
 
-/* A watcher holds the watched event's counter too, so that nothing else can get counter 0. */
-static int watch_member(struct uncore_event *event, struct perf_event *member, void *data)
+static int check_fit(struct uncore_event *event, struct uncore_pmon *pmon)
 {
-	struct uncore_event *other = member_on(event, member, event->boxes[0]);
+	struct uncore_fit fit = { .desc = &pmon->peers->type->desc };
+	char reason[UNCORE_REASON_SIZE];
+	struct perf_event *member;
+	bool fits = true;
 
-	if (!other || other->nr_boxes < event->nr_boxes ||
-	    other->encoding.requests[0].counters != BIT(0))
-		return 0;
-	event->encoding.requests[event->encoding.nr_requests++] = other->encoding.requests[0];
-	return 1;
-}
+	fit.counters = pmon->box->counter_mask;
+	for_each_earlier_member(event->perf, member) {
+		struct uncore_event *other = ours(event, member);
 
-/* What a group would ask of one box. */
-struct trial {
-	struct uncore_box *box;
-	const struct uncore_request *requests[UNCORE_COUNTERS];
-	struct uncore_claim claims[UNCORE_COUNTERS];
-	unsigned int nr;
-};
-
-static int try_request(struct perf_event *perf, struct trial *trial,
-		       const struct uncore_request *request)
-{
-	struct uncore_box *box = trial->box;
-	u32 allowed = request->counters & box->slot_mask;
-	unsigned int i, word;
-
-	for (i = 0; i < trial->nr; i++) {
-		if (uncore_requests_equal(request, trial->requests[i]))
-			return 0;
-		for (word = 0; word < ARRAY_SIZE(request->filter); word++) {
-			u64 clash = uncore_filter_clash(request, trial->requests[i], word);
-
-			if (clash)
-				return uncore_refuse(perf, -EINVAL,
-						     "%s clashes with that of event %#llx in the group",
-						     uncore_term_name(&box->type->desc,
-								      UNCORE_CONFIG1 + word, clash),
-						     trial->requests[i]->control);
-		}
+		if (other && uncore_count_covers(&other->count, pmon))
+			fits = fits && uncore_fit_add(&fit, &other->count.encoding, reason);
 	}
-
-	if (trial->nr < UNCORE_COUNTERS) {
-		trial->requests[trial->nr] = request;
-		trial->claims[trial->nr++] = (struct uncore_claim){ allowed, UNCORE_NOWHERE };
-		if (uncore_assign(trial->claims, trial->nr))
-			return 0;
-	}
-	return uncore_refuse(perf, -EINVAL, "the group takes every counter that it can use: %32pbl",
-			     &(unsigned long){ allowed });
+	if (fits && uncore_fit_add(&fit, &event->count.encoding, reason))
+		return 0;
+	return uncore_refuse(event->perf, -EINVAL, "%s", reason);
 }
 
-static int try_event(struct perf_event *perf, struct trial *trial, struct uncore_event *event)
+/*
+ * The group must fit each of the event's boxes when nothing else counts there.
+ * @any_member is set to one of ours, if the group has one.
+ */
+int uncore_validate_group(struct uncore_event *event, struct uncore_event **any_member)
 {
+	struct uncore_count *count = &event->count;
+	struct uncore_pmon *pmon, *checked = NULL;
+	struct perf_event *member;
+	bool uneven = false;
 	unsigned int i;
 	int error = 0;
 
-	for (i = 0; !error && i < event->encoding.nr_requests; i++)
-		error = try_request(perf, trial, &event->encoding.requests[i]);
-	return error;
-}
+	for_each_earlier_member(event->perf, member) {
+		struct uncore_event *other = ours(event, member);
 
-static int try_member(struct uncore_event *event, struct perf_event *member, void *data)
-{
-	struct trial *trial = data;
-	struct uncore_event *other = member_on(event, member, trial->box);
-
-	return other ? try_event(event->perf, trial, other) : 0;
-}
-
-static int narrows_sum(struct uncore_event *event, struct perf_event *member, void *data)
-{
-	struct uncore_event *other = member->pmu_private;
-
-	return member->pmu == event->perf->pmu && other->nr_boxes < event->nr_boxes;
-}
-
-/* The group must fit each of the event's boxes when nothing else counts there. */
-noinline int uncore_validate_group(struct uncore_event *event)
-{
-	bool uneven = for_group(event, NULL, narrows_sum);
-	int error = for_group(event, NULL, check_member);
-	struct trial trial;
-	unsigned int i;
-
-	if (!error && event->encoding.watches_counter0 && !for_group(event, NULL, watch_member))
-		return uncore_refuse(event->perf, -EINVAL,
-				     "it watches counter 0: put it in a group, after an event of counter 0");
-
-	for (i = 0; !error && i < event->nr_boxes; i++) {
-		if (i && !uneven && event->boxes[i]->slot_mask == trial.box->slot_mask)
+		error = check_member(event, member);
+		if (error)
+			return error;
+		if (!other)
 			continue;
-		trial.box = event->boxes[i];
-		trial.nr = 0;
-		error = for_group(event, &trial, try_member) ?:
-			try_event(event->perf, &trial, event);
+		*any_member = other;
+		uneven |= other->count.nr_pmons < count->nr_pmons;
+		if (event->seeks_partner && watch_member(count, &other->count))
+			event->seeks_partner = false;
+	}
+
+	uncore_for_each_pmon(count, i, pmon) {
+		if (checked && !uneven && pmon->box->counter_mask == checked->box->counter_mask)
+			continue;
+		checked = pmon;
+		error = check_fit(event, pmon);
+		if (error)
+			break;
 	}
 	return error;
 }

@@ -1,39 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The holders file of a box PMU, which says who uses its hardware counters. */
+#include <linux/slab.h>
+
 #include "perf.h"
 
-static int emit_holder(struct uncore_event *event, struct uncore_box *box, char *page, int at)
+/* More than fit in a page. */
+#define MAX_HOLDERS	56
+
+struct holders {
+	unsigned int nr;
+	struct holder {
+		struct uncore_request request;
+		int counter;
+		pid_t pid;
+		char comm[TASK_COMM_LEN];
+	} list[MAX_HOLDERS];
+};
+
+static void collect(struct holders *holders, struct hlist_head *events, struct uncore_pmon *pmon)
 {
-	struct uncore_counter held[ARRAY_SIZE(event->encoding.requests)];
-	unsigned long flags = uncore_lock(event->die);
-	unsigned int i, nr = 0;
-	int length = 0;
+	struct uncore_event *event;
+	unsigned int i;
 
-	for (i = 0; event->phase == UNCORE_COUNTING && i < event->nr_counters; i++)
-		if (event->counters[i]->box == box)
-			held[nr++] = *event->counters[i];
-	uncore_unlock(event->die, flags);
+	hlist_for_each_entry(event, events, node) {
+		for (i = 0; event->count.begun && i < event->count.nr_accumulators; i++) {
+			struct uncore_accumulator *accumulator = event->count.accumulators[i];
+			struct holder *holder = &holders->list[holders->nr];
 
-	for (i = 0; i < nr; i++)
-		length += sysfs_emit_at(page, at + length,
-					"die%u counter=%d config=%#llx config1=%#llx config2=%#llx pid=%d comm=%*pE\n",
-					box->die->id, held[i].slot, held[i].request.control,
-					held[i].request.filter[0], held[i].request.filter[1],
-					event->pid, (int)strlen(event->comm), event->comm);
-	return length;
+			if (holders->nr == MAX_HOLDERS)
+				return;
+			if (accumulator->pmon != pmon)
+				continue;
+			holder->request = accumulator->request;
+			holder->counter = accumulator->counter;
+			holder->pid = event->pid;
+			memcpy(holder->comm, event->comm, sizeof(holder->comm));
+			holders->nr++;
+		}
+	}
 }
 
 static int emit_holders(struct uncore_pmu *pmu, struct uncore_die *die, char *page, int at)
 {
 	struct uncore_box *box = uncore_box_find(die, pmu->type, pmu->id);
-	struct uncore_event *event;
+	struct holders *holders;
+	unsigned long flags;
 	int length = 0;
 
-	mutex_lock(&uncore_events_mutex);
-	uncore_for_each_event(die, event)
-		if (event->boxes[0]->type == pmu->type)
-			length += emit_holder(event, box, page, at + length);
-	mutex_unlock(&uncore_events_mutex);
+	if (!box || !box->pmon)
+		return 0;
+	holders = kzalloc(sizeof(*holders), GFP_KERNEL | __GFP_NOFAIL);
+
+	flags = uncore_lock(die);
+	collect(holders, &box->pmon->events, box->pmon);
+	collect(holders, &box->pmon->peers->sums, box->pmon);
+	uncore_unlock(die, flags);
+
+	while (holders->nr--) {
+		struct holder *holder = &holders->list[holders->nr];
+
+		length += sysfs_emit_at(page, at + length,
+					"die%u counter=%d config=%#llx config1=%#llx config2=%#llx pid=%d comm=%*pE\n",
+					die->id, holder->counter, holder->request.control,
+					holder->request.filter[0], holder->request.filter[1],
+					holder->pid, (int)strlen(holder->comm), holder->comm);
+	}
+	kfree(holders);
 	return length;
 }
 

@@ -6,62 +6,35 @@
 
 #include "perf.h"
 
+struct uncore_server *uncore_servers;
+
+static enum cpuhp_state hotplug_state;
+
 static bool is_isolated(unsigned int cpu)
 {
 	return !housekeeping_cpu(cpu, HK_TYPE_DOMAIN) || !housekeeping_cpu(cpu, HK_TYPE_TIMER);
 }
 
-/*
- * The core enables each disabled event that it migrates, but leaves the error
- * state be. Users wait for the context's mutex while it works, and could meet a
- * parked event only just before and after, so nothing may sleep there.
- */
-static void migrate_pmu(struct uncore_die *die, struct perf_event *first, int to)
-{
-	struct perf_event_context *context = first->ctx;
-	struct pmu *pmu = first->pmu;
-	struct uncore_event *event;
-	int from = first->cpu;
-
-	mutex_lock(&context->mutex);
-	uncore_for_each_event(die, event)
-		if (event->perf->pmu == pmu && event->perf->cpu == from &&
-		    uncore_is_installed(event))
-			event->parked = uncore_event_switch_state(event->perf, PERF_EVENT_STATE_OFF,
-								  PERF_EVENT_STATE_ERROR);
-	mutex_unlock(&context->mutex);
-
-	perf_pmu_migrate_context(pmu, from, to);
-
-	uncore_for_each_event(die, event) {
-		if (event->parked)
-			uncore_event_switch_state(event->perf, PERF_EVENT_STATE_ERROR,
-						  PERF_EVENT_STATE_OFF);
-		event->parked = false;
-	}
-}
-
 /* @to is -1 if the die has no other CPU. */
 static void hand_over(struct uncore_die *die, int to)
 {
-	struct uncore_event *event;
+	struct uncore_server *server = &uncore_servers[die->id];
 	int from = die->cpu;
 	unsigned long flags;
 
-	mutex_lock(&uncore_events_mutex);
+	mutex_lock(&server->mutex);
 	flags = uncore_lock(die);
 	die->cpu = to;
 	uncore_unlock(die, flags);
 
 	if (from >= 0) {
-		uncore_for_each_event(die, event)
-			if (to >= 0 && event->perf->cpu == from && uncore_is_installed(event))
-				migrate_pmu(die, event->perf, to);
+		if (to >= 0)
+			uncore_migrate_events(server, from, to);
 		/* The core would leave these frozen, looking as if they had counted all along. */
-		uncore_fail_events(die, from, "the CPU that served it went away");
-		uncore_poll_move(die);
+		uncore_end_events(server, from, "the CPU that served it went away");
+		uncore_poll_move(&server->counting);
 	}
-	mutex_unlock(&uncore_events_mutex);
+	mutex_unlock(&server->mutex);
 }
 
 static int uncore_cpu_online(unsigned int cpu)
@@ -76,7 +49,8 @@ static int uncore_cpu_online(unsigned int cpu)
 	if (!first)
 		return 0;
 
-	error = uncore_probe_die(die);
+	error = uncore_probe_die(die) ?:
+		uncore_counting_add_boxes(&uncore_servers[die->id].counting);
 	if (error)
 		die->cause = UNCORE_CAUSE_NO_MEMORY;
 	/* Pairs with the acquire in uncore_event_init(). */
@@ -109,18 +83,49 @@ static void free_dies(void)
 	struct uncore_box *box;
 	unsigned long key;
 
-	uncore_failure_flush();
+	uncore_for_each_die(die)
+		uncore_work_stop(&uncore_servers[die->id]);
 	uncore_for_each_die(die) {
-		hrtimer_cancel(&die->timer);
+		uncore_counting_free(&uncore_servers[die->id].counting);
 		xa_for_each(&die->boxes, key, box)
 			uncore_box_discard(box);
 		xa_destroy(&die->boxes);
 	}
 	xa_destroy(&uncore_machine.listed);
 	kvfree(uncore_machine.dies);
+	kvfree(uncore_servers);
 }
 
-/* Returns -EBUSY, with no register touched, while intel_uncore holds the hotplug state. */
+static void init_server(struct uncore_server *server, struct uncore_die *die)
+{
+	server->die = die;
+	uncore_counting_init(&server->counting, die, uncore_handle_faults);
+	uncore_work_init(server);
+}
+
+/*
+ * intel_uncore holds its hotplug state while it runs, even if it is built in. On
+ * a kernel without that state, nothing tells whether a built-in one runs.
+ */
+static int claim_hotplug_state(void)
+{
+	int result;
+
+#ifdef HAVE_UNCORE_HOTPLUG_STATE
+	hotplug_state = CPUHP_AP_PERF_X86_UNCORE_ONLINE;
+#else
+	if (IS_BUILTIN(CONFIG_PERF_EVENTS_INTEL_UNCORE))
+		return -EBUSY;
+	hotplug_state = CPUHP_AP_ONLINE_DYN;
+#endif
+	result = cpuhp_setup_state(hotplug_state, "perf/uncore_pmu:online", uncore_cpu_online,
+				   uncore_cpu_offline);
+	if (result > 0)
+		hotplug_state = result;
+	return min(result, 0);
+}
+
+/* Returns -EBUSY, with no register touched, while a built-in intel_uncore owns the boxes. */
 int uncore_dies_create(void)
 {
 	unsigned int nr_dies = topology_max_packages() * topology_max_dies_per_package();
@@ -128,8 +133,12 @@ int uncore_dies_create(void)
 	int error;
 
 	uncore_machine.dies = kvcalloc(nr_dies, sizeof(*die), GFP_KERNEL);
-	if (!uncore_machine.dies)
+	uncore_servers = kvcalloc(nr_dies, sizeof(*uncore_servers), GFP_KERNEL);
+	if (!uncore_machine.dies || !uncore_servers) {
+		kvfree(uncore_machine.dies);
+		kvfree(uncore_servers);
 		return -ENOMEM;
+	}
 	uncore_machine.nr_dies = nr_dies;
 	xa_init(&uncore_machine.listed);
 
@@ -138,13 +147,10 @@ int uncore_dies_create(void)
 		die->id = die - uncore_machine.dies;
 		die->cpu = -1;
 		xa_init(&die->boxes);
-		INIT_LIST_HEAD(&die->events);
-		uncore_poll_init(die);
-		uncore_failure_prepare(die);
+		init_server(&uncore_servers[die->id], die);
 	}
 
-	error = cpuhp_setup_state(CPUHP_AP_PERF_X86_UNCORE_ONLINE, "perf/uncore_pmu:online",
-				  uncore_cpu_online, uncore_cpu_offline);
+	error = claim_hotplug_state();
 	if (error)
 		free_dies();
 	return error;
@@ -152,6 +158,6 @@ int uncore_dies_create(void)
 
 void uncore_dies_free(void)
 {
-	cpuhp_remove_state_nocalls(CPUHP_AP_PERF_X86_UNCORE_ONLINE);
+	cpuhp_remove_state_nocalls(hotplug_state);
 	free_dies();
 }

@@ -9,10 +9,13 @@ static int power_changes(struct notifier_block *block, unsigned long action, voi
 {
 	struct uncore_die *die;
 
-	mutex_lock(&uncore_events_mutex);
-	uncore_for_each_die(die)
-		uncore_fail_events(die, -1, "the machine was suspended");
-	mutex_unlock(&uncore_events_mutex);
+	uncore_for_each_die(die) {
+		struct uncore_server *server = &uncore_servers[die->id];
+
+		mutex_lock(&server->mutex);
+		uncore_end_events(server, -1, "the machine was suspended");
+		mutex_unlock(&server->mutex);
+	}
 	return NOTIFY_OK;
 }
 
@@ -24,13 +27,16 @@ static void forget_function(struct uncore_box *box, struct pci_dev *pci)
 		return;
 
 	flags = uncore_lock(box->die);
-	if (box->running)
-		uncore_box_rest(box);
+	if (box->pmon && box->pmon->running)
+		uncore_pmon_rest(box->pmon);
 	box->io.removed = true;
 	box->filter_io.removed = true;
 	if (box->state == UNCORE_BOX_WORKS) {
 		uncore_box_mark_broken(box, UNCORE_CAUSE_REMOVED);
-		uncore_box_fail(box, uncore_cause_text(box->cause));
+		if (box->pmon) {
+			uncore_pmon_fail(box->pmon, uncore_cause_text(box->cause));
+			uncore_handle_faults(box->pmon->peers->counting);
+		}
 	}
 	uncore_unlock(box->die, flags);
 }

@@ -4,8 +4,6 @@
 
 #include "perf.h"
 
-DEFINE_MUTEX(uncore_events_mutex);
-
 static int check_attributes(struct perf_event *perf)
 {
 	const struct perf_event_attr *attr = &perf->attr;
@@ -28,88 +26,113 @@ static int check_attributes(struct perf_event *perf)
 	return 0;
 }
 
-/* Splits the sum PMU's own term from what describes the event. */
-static int encode(struct perf_event *perf, struct uncore_encoding *encoding, int *id)
+static u64 take_term(u64 config[UNCORE_WORDS], struct uncore_format term)
 {
-	u64 config[UNCORE_WORDS] = { perf->attr.config, perf->attr.config1, perf->attr.config2 };
-	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
-	struct uncore_type *type = pmu->type;
-	char reason[UNCORE_REASON_SIZE];
+	u64 value = (config[term.word] & term.mask) >> __ffs64(term.mask);
 
-	*id = pmu->id;
-	if (pmu->id == UNCORE_ALL_BOXES) {
-		struct uncore_format nth_box = uncore_nth_box_format(&type->desc);
-
-		*id = (int)((config[nth_box.word] & nth_box.mask) >> __ffs64(nth_box.mask)) - 1;
-		config[nth_box.word] &= ~nth_box.mask;
-	}
-
-	if (!uncore_encode(&type->rules, config, encoding, reason))
-		return uncore_refuse(perf, -EINVAL, "%s", reason);
-	return 0;
+	config[term.word] &= ~term.mask;
+	return value;
 }
 
 /* EIO makes perf stop. After EINVAL it would go on, and add up the other boxes. */
-static int count_boxes(struct perf_event *perf, struct uncore_die *die, int id)
+static noinline int check_boxes(struct perf_event *perf, struct uncore_die *die, int id)
 {
 	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
-	struct uncore_type *type = pmu->type;
 	int culprit = id;
-	enum uncore_cause cause = uncore_cause_of(die, type, &culprit);
-	unsigned int nr;
+	enum uncore_cause cause = uncore_cause_of(die, pmu->type, &culprit);
 
 	if (cause && culprit == UNCORE_ALL_BOXES)
 		return uncore_refuse(perf, -EIO, "die %u: %s", die->id, uncore_cause_text(cause));
 	if (cause)
 		return uncore_refuse(perf, -EIO, "die %u, box %d: %s", die->id, culprit,
 				     uncore_cause_text(cause));
-
-	nr = uncore_list_boxes(die, type, id, NULL);
-	if (nr)
-		return nr;
-	if (id != pmu->id)
-		return uncore_refuse(perf, -EINVAL, "die %u has no box for nth_box=%d", die->id,
-				     id + 1);
-	return uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id);
+	return 0;
 }
 
-static struct uncore_event *create_event(struct perf_event *perf, struct uncore_die *die, int id)
+static struct uncore_event *alloc_event(struct uncore_peers *peers, unsigned int most_boxes)
 {
-	struct uncore_type *type = to_uncore_pmu(perf->pmu)->type;
-	struct uncore_box *only = id == UNCORE_ALL_BOXES ? NULL : uncore_box_find(die, type, id);
-	int nr_boxes = only && only->state == UNCORE_BOX_WORKS ? 1 : count_boxes(perf, die, id);
 	struct uncore_event *event;
+	size_t pointers = most_boxes * (1 + ARRAY_SIZE(event->count.encoding.requests));
 
-	if (nr_boxes < 0)
-		return ERR_PTR(nr_boxes);
-	event = kmalloc(struct_size(event, boxes, nr_boxes) +
-			ARRAY_SIZE(event->encoding.requests) * nr_boxes * sizeof(*event->counters),
-			GFP_KERNEL);
+	event = kzalloc(sizeof(*event) + pointers * sizeof(void *), GFP_KERNEL);
 	if (!event)
 		return ERR_PTR(-ENOMEM);
-
-	*event = (struct uncore_event){ .perf = perf, .die = die, .nr_boxes = nr_boxes };
-	if (only)
-		event->boxes[0] = only;
-	else
-		uncore_list_boxes(die, type, id, event->boxes);
-	event->counters = (void *)(event->boxes + nr_boxes);
-	event->pid = task_tgid_nr(current);
-	memcpy(event->comm, current->comm, sizeof(event->comm) - 1);
+	event->count.peers = peers;
+	event->count.pmons = (void *)(event + 1);
+	event->count.accumulators = (void *)(event->count.pmons + most_boxes);
 	return event;
 }
 
-static int validate(struct uncore_event *event)
+static struct uncore_event *create_on_box(struct perf_event *perf, struct uncore_die *die, int id)
 {
-	const struct uncore_request *request = event->encoding.requests;
-	struct perf_event *perf = event->perf;
-	u32 upper = upper_32_bits(request->control);
-	bool trivial = perf->group_leader == perf && event->encoding.nr_requests == 1 &&
-		       !event->encoding.watches_counter0;
+	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
+	struct uncore_box *box = uncore_box_find(die, pmu->type, id);
+	struct uncore_event *event;
+
+	if (!box || box->state != UNCORE_BOX_WORKS || die->cause)
+		return ERR_PTR(check_boxes(perf, die, id) ?:
+			       id == pmu->id ?
+			       uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id) :
+			       uncore_refuse(perf, -EINVAL, "die %u has no box for nth_box=%d",
+					     die->id, id + 1));
+
+	event = alloc_event(box->pmon->peers, 1);
+	if (!IS_ERR(event))
+		event->count.pmons[event->count.nr_pmons++] = box->pmon;
+	return event;
+}
+
+static struct uncore_event *create_sum(struct perf_event *perf, struct uncore_die *die)
+{
+	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
+	struct uncore_peers *peers = uncore_peers_of(&uncore_servers[die->id].counting, pmu->type);
+	int error = check_boxes(perf, die, UNCORE_ALL_BOXES);
+	struct uncore_event *event;
+	struct uncore_pmon *pmon;
 	unsigned int i;
 
-	for (i = 0; i < event->nr_boxes; i++) {
-		struct uncore_box *box = event->boxes[i];
+	if (!error && !peers)
+		error = uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id);
+	if (error)
+		return ERR_PTR(error);
+
+	event = alloc_event(peers, peers->nr_pmons);
+	if (!IS_ERR(event))
+		uncore_for_each_pmon(peers, i, pmon)
+			event->count.pmons[event->count.nr_pmons++] = pmon;
+	return event;
+}
+
+static void describe_count(struct uncore_count *count, struct perf_event *perf)
+{
+	const struct perf_event *leader = perf->group_leader;
+	u64 format = perf->attr.read_format;
+
+	if (leader->attr.pinned)
+		count->rank = UNCORE_RANK_PINNED;
+	else if (to_uncore_pmu(perf->pmu)->id == UNCORE_ALL_BOXES)
+		count->rank = UNCORE_RANK_SUM;
+	else
+		count->rank = UNCORE_RANK_BOX;
+
+	/* Up to 6.1, the core asks the leader's PMU whether a group's read has failed. */
+	count->read_can_fail = leader->pmu == perf->pmu &&
+			       leader->attr.read_format & format & PERF_FORMAT_GROUP;
+	count->untimed = !count->read_can_fail && !(format & PERF_FORMAT_TOTAL_TIME_RUNNING);
+	count->nr_summed = count->encoding.nr_requests * count->nr_pmons;
+}
+
+static int validate(struct uncore_event *event, struct uncore_event **any_member)
+{
+	const struct uncore_request *request = event->count.encoding.requests;
+	struct perf_event *perf = event->perf;
+	u32 upper = upper_32_bits(request->control);
+	bool trivial = perf->group_leader == perf && event->count.encoding.nr_requests == 1;
+	struct uncore_pmon *pmon;
+	unsigned int i;
+
+	uncore_for_each_pmon(&event->count, i, pmon) {
+		struct uncore_box *box = pmon->box;
 
 		if (upper && !box->wide_controls)
 			return uncore_refuse(perf, -EINVAL,
@@ -119,77 +142,152 @@ static int validate(struct uncore_event *event)
 			return uncore_refuse(perf, -EIO,
 					     "die %u, box %d: the BIOS hides its filters' PCI function",
 					     box->die->id, box->id);
-		trivial &= !!(request->counters & box->slot_mask);
+		if (!(request->counters & box->counter_mask))
+			return uncore_refuse(perf, -EINVAL, "box %d has no counter for this event",
+					     box->id);
 	}
-	return trivial ? 0 : uncore_validate_group(event);
+	return trivial ? 0 : uncore_validate_group(event, any_member);
+}
+
+/* The core makes a group of its own of each sibling that loses its leader. */
+static noinline void leave_group(struct uncore_event *event)
+{
+	struct uncore_event *member, *next;
+
+	list_for_each_entry_safe(member, next, &event->group, group) {
+		/* The change to the group has made the core allow reads again. */
+		if (member->failed)
+			perf_core_refuse_reads(member->perf);
+		if (event->is_leader) {
+			list_del_init(&member->group);
+			member->leads = true;
+			member->is_leader = true;
+		}
+	}
+	if (event->leads)
+		list_next_entry(event, group)->leads = true;
+	list_del(&event->group);
 }
 
 static void destroy_event(struct perf_event *perf)
 {
 	struct uncore_event *event = perf->pmu_private;
-	unsigned long flags;
+	unsigned long flags = uncore_lock(event->server->die);
 
-	mutex_lock(&uncore_events_mutex);
-	flags = uncore_lock(event->die);
-	list_del(&event->node);
-	uncore_unlock(event->die, flags);
-	mutex_unlock(&uncore_events_mutex);
+	hlist_del(&event->node);
+	hlist_del_init(&event->merged_node);
+	hlist_del_init(&event->work_node);
+	if (!list_empty(&event->group))
+		leave_group(event);
+	uncore_unlock(event->server->die, flags);
 	kfree(event);
 }
 
-/* The choice of CPU and the listing are one step, so that hotplug sees both or neither. */
-static bool publish(struct uncore_event *event)
+/*
+ * Returns the CPU that serves the event, and lists the event unless that is -1.
+ * The two are one step, so that hotplug sees both or neither.
+ */
+static int publish(struct uncore_event *event, struct uncore_event *member)
 {
-	struct uncore_die *die = event->die;
-	unsigned long flags = uncore_lock(die);
-	bool served = die->cpu >= 0;
+	struct uncore_server *server = event->server;
+	bool sum = uncore_pmu_of_event(event)->id == UNCORE_ALL_BOXES;
+	unsigned long flags = uncore_lock(server->die);
+	/* During a hand-over, the group may still be on the old CPU. */
+	int cpu = member && server->die->cpu >= 0 ? member->perf->cpu : server->die->cpu;
 
-	if (served) {
-		event->perf->cpu = die->cpu;
-		event->perf->pmu_private = event;
-		list_add_tail_rcu(&event->node, &die->events);
+	if (cpu >= 0) {
+		event->perf->cpu = cpu;
+		hlist_add_head(&event->node,
+			       sum ? &event->count.peers->sums : &event->count.pmons[0]->events);
+		if (!sum)
+			hash_add(server->merged, &event->merged_node, uncore_merge_key(event));
+		if (member)
+			list_add_tail(&event->group, &member->group);
 	}
-	uncore_unlock(die, flags);
-	return served;
+	uncore_unlock(server->die, flags);
+	return cpu;
+}
+
+static int set_up(struct uncore_event *event)
+{
+	struct perf_event *perf = event->perf, *leader = perf->group_leader;
+	struct uncore_count *count = &event->count;
+	struct uncore_die *die = event->server->die;
+	struct uncore_event *member = NULL;
+	int error, cpu = READ_ONCE(die->cpu);
+
+	event->pid = task_tgid_nr(current);
+	memcpy(event->comm, current->comm, sizeof(event->comm) - 1);
+	event->seeks_partner = count->encoding.watches_counter0 && count->nr_pmons;
+	INIT_LIST_HEAD(&event->group);
+	describe_count(count, perf);
+
+	error = validate(event, &member);
+	if (error)
+		return error;
+	if (leader != perf && !member && cpu >= 0 && leader->cpu != cpu)
+		return uncore_refuse(perf, -EINVAL,
+				     "its group is on CPU %d, but CPU %d serves die %u: open the group there",
+				     leader->cpu, cpu, die->id);
+	count->nr_accumulators = count->encoding.nr_requests * count->nr_pmons;
+	event->leads = !member;
+	event->is_leader = leader == perf;
+
+	perf->pmu_private = event;
+	if (publish(event, member) < 0)
+		return uncore_refuse(perf, -ENODEV, "die %u has no CPU online", die->id);
+	return 0;
 }
 
 int uncore_event_init(struct perf_event *perf)
 {
+	u64 config[UNCORE_WORDS] = { perf->attr.config, perf->attr.config1, perf->attr.config2 };
+	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
+	char reason[UNCORE_REASON_SIZE];
 	struct uncore_encoding encoding;
 	struct uncore_event *event;
 	struct uncore_die *die;
-	int id, error;
+	int id = pmu->id, error;
+	bool verify = false;
 
 	if (perf->attr.type != perf->pmu->type)
 		return -ENOENT;
 	/* A load that fails unregisters the PMUs, which older cores do not survive with events. */
 	if (!READ_ONCE(uncore_machine.registered))
 		return uncore_refuse(perf, -EAGAIN, "the module is still loading");
-	error = check_attributes(perf) ?: encode(perf, &encoding, &id);
+	if (unlikely(perf->overflow_handler_context) && uncore_helper_init(perf))
+		return 0;
+	error = check_attributes(perf);
 	if (error)
 		return error;
+
+	if (id == UNCORE_ALL_BOXES) {
+		id = (int)take_term(config, uncore_nth_box_format(&pmu->type->desc)) - 1;
+		verify = take_term(config, uncore_verify_format(&pmu->type->desc));
+	}
+	if (!uncore_encode(&pmu->type->rules, config, &encoding, reason))
+		return uncore_refuse(perf, -EINVAL, "%s", reason);
 
 	die = cpu_online(perf->cpu) ? uncore_die_of(perf->cpu) : NULL;
 	/* Pairs with the release in uncore_cpu_online(): the die's boxes are final. */
 	if (!die || !smp_load_acquire(&die->probed))
 		return uncore_refuse(perf, -ENODEV, "CPU %d is offline", perf->cpu);
 
-	event = create_event(perf, die, id);
+	event = id == UNCORE_ALL_BOXES ? create_sum(perf, die) : create_on_box(perf, die, id);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	event->encoding = encoding;
-	event->nr_summed = encoding.nr_requests * event->nr_boxes;
-	error = validate(event);
-	event->nr_counters = event->encoding.nr_requests * event->nr_boxes;
-	if (!error && !publish(event))
-		error = uncore_refuse(perf, -ENODEV, "die %u has no CPU online", die->id);
+	event->perf = perf;
+	event->server = &uncore_servers[die->id];
+	event->count.encoding = encoding;
+	event->count.verifies_each_read = verify;
+	error = set_up(event);
 	if (error) {
 		kfree(event);
 		return error;
 	}
 
 	/* This lets any CPU of the package read it, and one on another die has other MSRs. */
-	if (topology_max_dies_per_package() == 1 || !event->boxes[0]->type->uses_msrs)
+	if (topology_max_dies_per_package() == 1 || !pmu->type->uses_msrs)
 		perf->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	perf->destroy = destroy_event;
 	return 0;

@@ -1,89 +1,122 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The PMUs and their events, as the perf core sees them. */
+/*
+ * The PMUs and their events, as the perf core sees them.
+ *
+ * Locks, outermost first: a server's mutex, the core's context mutex, its context
+ * lock, and the die's lock. The last is a leaf, since BPF can read an event under
+ * any other: nothing under it wakes a task, queues work or sets a timer.
+ */
 #ifndef UNCORE_PERF_H
 #define UNCORE_PERF_H
 
+#include <linux/hashtable.h>
+#include <linux/workqueue.h>
+
+#include "core_state.h"
+#include "counters/counters.h"
 #include "sysfs/sysfs.h"
 
-enum uncore_phase {
-	UNCORE_IDLE,
-	UNCORE_ENTERING,
-	UNCORE_COUNTING,
-	UNCORE_LEAVING,
+/* The events of one die, which one CPU serves. The die's lock guards all lists. */
+struct uncore_server {
+	struct uncore_counting counting;
+	struct uncore_die *die;
+
+	struct hlist_head pending;	/* events that pmu_enable has to begin or end */
+	bool some_leaving;		/* of those, some were deleted and still use counters */
+	bool some_displaced;
+
+	/* Where events wait for the work item. */
+	struct hlist_head to_release;	/* failed, and still using counters */
+	struct hlist_head to_reschedule;	/* active, and not counting */
+	struct hlist_head to_end;	/* failed, and not active */
+	bool faults_unreported;
+	struct irq_work interrupt;
+	struct delayed_work work;
+	struct mutex mutex;		/* keeps the work item and a hand-over apart */
+
+	DECLARE_HASHTABLE(merged, 8);	/* see uncore_merge_key() */
 };
 
 struct uncore_event {
+	struct uncore_count count;
 	struct perf_event *perf;
-	struct uncore_die *die;
-	struct list_head node;
+	struct uncore_server *server;
+	struct hlist_node node;		/* in its PMON's events, or its peers' sums */
+	struct hlist_node merged_node;
 	struct hlist_node pending_node;
+	struct hlist_node work_node;
+	struct list_head group;		/* a ring of the group's events that are ours */
+	struct uncore_event *next_failed;
 	pid_t pid;
 	char comm[TASK_COMM_LEN];
 
-	struct uncore_encoding encoding;
-	enum uncore_phase phase;
+	bool active;			/* between add and del */
+	bool is_leader;
+	bool leads;			/* it is the first of ours in its group */
 	bool failed;
-	bool spread, spread_to_dies;	/* its failure has reached the events that go with it */
-	bool parked;			/* disabled, and on its way to another CPU */
-	u64 baseline;			/* the sum of its counters when it was last updated */
-	u64 read_at;			/* when a user last read it */
+	bool merged_failed;		/* all that perf adds to it on this die have failed too */
+	bool tells_other_dies;
+	bool seeks_partner;		/* it watches counter 0, and its group has no event there */
+	bool lost_partner;
+	bool watched;			/* it is the partner of such an event */
+	bool parked, leader_parked;
 	u64 left_at;			/* when it last stopped counting */
-	u64 good_time, good_leader_time;	/* the running times that went with that */
+	u64 displaced_at;		/* 0 unless it is active without its counters */
+	u64 good_time;			/* the running time that goes with its count */
 
-	/* Request after request, each on all boxes. Only the first nr_summed are added up. */
-	struct uncore_counter **counters;
-	unsigned int nr_counters;
-	unsigned int nr_summed;
-	unsigned int nr_boxes;
-	struct uncore_box *boxes[];
+	/* Only for the driver's own events: called on each add and del. */
+	void (*on_schedule)(struct uncore_event *helper, bool added);
 };
 
+#define uncore_for_each_member(event, member) \
+	for (member = (event); member; \
+	     member = member->group.next == &(event)->group ? NULL : list_next_entry(member, group))
+
+/* @i runs one past the last PMON, where it stands for the sums. */
+#define uncore_for_each_event_of(peers, i, event) \
+	for (i = 0; i <= (peers)->nr_pmons; i++) \
+		hlist_for_each_entry(event, i < (peers)->nr_pmons ? &(peers)->pmons[i]->events : \
+							    &(peers)->sums, node)
+
+static inline struct uncore_pmu *uncore_pmu_of_event(const struct uncore_event *event)
+{
+	return to_uncore_pmu(event->perf->pmu);
+}
+
 /*
- * No event is freed while this is held, so a die's list can be walked in
- * sleeping context. Opening may hold a context mutex and cannot take it: it
- * appends under the die's lock alone.
+ * perf stat opens a name on each numbered PMU that has it, and prints the total
+ * of those that it can read as if it were whole. So a process's events that
+ * differ only in their PMU's number are parts of one figure.
  */
-extern struct mutex uncore_events_mutex;
-
-#define uncore_for_each_event(die, event) \
-	list_for_each_entry_rcu(event, &(die)->events, node, lockdep_is_held(&uncore_events_mutex))
-
-static inline bool uncore_event_covers(const struct uncore_event *event,
-				       const struct uncore_box *box)
+static inline u32 uncore_merge_key(const struct uncore_event *event)
 {
-	return event->nr_boxes == 1 ? event->boxes[0] == box :
-				      event->boxes[0]->type == box->type && event->die == box->die;
+	return event->pid ^ event->count.encoding.requests[0].control << 12;
 }
 
-/* An event that is still being opened has no context yet. */
-static inline bool uncore_is_installed(const struct uncore_event *event)
+static inline void uncore_add_pending(struct uncore_event *event)
 {
-	return READ_ONCE(event->perf->attach_state) & PERF_ATTACH_CONTEXT;
+	if (hlist_unhashed(&event->pending_node))
+		hlist_add_head(&event->pending_node, &event->server->pending);
 }
 
-/* open.c, group.c and event.c */
-int uncore_event_init(struct perf_event *perf);
-int uncore_validate_group(struct uncore_event *event);
-int uncore_event_add(struct perf_event *perf, int flags);
-void uncore_event_del(struct perf_event *perf, int flags);
-void uncore_event_read(struct perf_event *perf);
-void uncore_pmu_enable(struct pmu *pmu);
+/* A group under another PMU's leader is read, and samples, through that leader. */
+static inline void uncore_withhold_time(struct uncore_event *event, u64 ns)
+{
+	struct perf_event *leader = perf_core_leader(event->perf);
 
-/* failure.c */
-void uncore_failure_prepare(struct uncore_die *die);
-void uncore_failure_notify(struct uncore_die *die);
-void uncore_fail_events(struct uncore_die *die, int cpu, const char *why);
-bool uncore_event_switch_state(struct perf_event *perf, enum perf_event_state from,
-			       enum perf_event_state to);
-void uncore_failure_flush(void);
+	perf_core_withhold_time(event->perf, ns);
+	if (event->leads && leader->pmu != event->perf->pmu)
+		perf_core_withhold_time(leader, ns);
+}
+
+/* hotplug.c */
+extern struct uncore_server *uncore_servers;	/* by the id of the die */
+int uncore_dies_create(void);
+void uncore_dies_free(void);
 
 /* notifiers.c */
 int uncore_notifiers_register(void);
 void uncore_notifiers_unregister(void);
-
-/* hotplug.c */
-int uncore_dies_create(void);
-void uncore_dies_free(void);
 
 /* pmu.c */
 int uncore_pmus_register(const struct uncore_catalogue *catalogue);
@@ -92,5 +125,45 @@ void uncore_pmus_unregister(void);
 
 /* holders.c */
 extern const struct attribute_group uncore_holders_group;
+
+/* open.c and group.c */
+int uncore_event_init(struct perf_event *perf);
+int uncore_validate_group(struct uncore_event *event, struct uncore_event **member);
+
+/* event.c */
+int uncore_event_add(struct perf_event *perf, int flags);
+void uncore_event_del(struct perf_event *perf, int flags);
+void uncore_event_read(struct perf_event *perf);
+void uncore_pmu_enable(struct pmu *pmu);
+void uncore_pmu_start_txn(struct pmu *pmu, unsigned int flags);
+int uncore_pmu_commit_txn(struct pmu *pmu);
+
+/* multiplex.c and watch.c, under the die's lock */
+void uncore_displace(struct uncore_event *event);
+bool uncore_displace_rivals(struct uncore_event *event);
+void uncore_restore_displaced(struct uncore_server *server);
+bool uncore_find_partner(struct uncore_event *watcher);
+void uncore_displace_watchers(struct uncore_event *partner);
+
+/* failure.c, under the die's lock but for the last two */
+void uncore_handle_faults(struct uncore_counting *counting);
+void uncore_queue_failed(struct uncore_event *event);
+void uncore_queue_event(struct uncore_event *event, struct hlist_head *list);
+unsigned int uncore_fail_events(struct uncore_server *server, int cpu);
+void uncore_fail_merged_elsewhere(const struct uncore_event *copy, struct uncore_pmu *pmu);
+
+/* work.c */
+void uncore_work_init(struct uncore_server *server);
+void uncore_work_stop(struct uncore_server *server);
+void uncore_end_events(struct uncore_server *server, int cpu, const char *why);
+
+/* helper.c */
+bool uncore_helper_init(struct perf_event *perf);
+int uncore_helper_open(struct uncore_event *helper, struct uncore_server *server,
+		       struct uncore_pmu *pmu, int cpu);
+void uncore_helper_close(struct uncore_event *helper);
+
+/* migrate.c */
+void uncore_migrate_events(struct uncore_server *server, int from, int to);
 
 #endif

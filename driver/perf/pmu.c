@@ -75,8 +75,8 @@ static umode_t box_event_is_visible(struct kobject *kobj, struct attribute *attr
 	       attribute->mode : 0;
 }
 
-/* Nothing touches the hardware between pmu_disable and pmu_enable, so there is no freezing. */
-static void uncore_pmu_disable(struct pmu *pmu)
+/* Only pmu_enable touches the hardware, so there is nothing to freeze, or to undo. */
+static void uncore_pmu_nothing_to_do(struct pmu *pmu)
 {
 }
 
@@ -117,8 +117,11 @@ static int register_pmu(struct uncore_type *type, int id)
 		.task_ctx_nr = perf_invalid_context,
 		.capabilities = PERF_PMU_CAP_NO_EXCLUDE | PERF_PMU_CAP_NO_INTERRUPT,
 		.event_init = uncore_event_init,
-		.pmu_disable = uncore_pmu_disable,
+		.pmu_disable = uncore_pmu_nothing_to_do,
 		.pmu_enable = uncore_pmu_enable,
+		.start_txn = uncore_pmu_start_txn,
+		.commit_txn = uncore_pmu_commit_txn,
+		.cancel_txn = uncore_pmu_nothing_to_do,
 		.add = uncore_event_add,
 		.del = uncore_event_del,
 		.start = uncore_event_keep_counting,
@@ -153,16 +156,18 @@ static bool __init is_cheap_to_list(const struct uncore_catalogue *catalogue,
 	return names <= NAME_BUDGET;
 }
 
-static int __init create_folders(const struct uncore_catalogue *catalogue,
-				 struct uncore_type *type, bool all_on_boxes)
+static int __init create_directories(const struct uncore_catalogue *catalogue,
+				     struct uncore_type *type, bool all_on_boxes)
 {
-	struct uncore_format nth_box = uncore_nth_box_format(&type->desc);
+	struct uncore_format of_sums[] = {
+		uncore_nth_box_format(&type->desc), uncore_verify_format(&type->desc), {}
+	};
 	struct uncore_selection on_boxes = { .catalogue = catalogue, .suffix = "" };
 	struct uncore_selection on_sum = { .catalogue = catalogue, .suffix = ".sum" };
 	int error;
 
 	error = uncore_formats_create(&type->box_formats, &type->desc, NULL) ?:
-		uncore_formats_create(&type->sum_formats, &type->desc, &nth_box);
+		uncore_formats_create(&type->sum_formats, &type->desc, of_sums);
 	if (error || type->unknown)
 		return error;
 
@@ -229,8 +234,8 @@ int __init uncore_pmus_register(const struct uncore_catalogue *catalogue)
 	struct uncore_type *type;
 
 	uncore_for_each_type(type) {
-		error = error ?: create_folders(catalogue, type,
-						list_all || is_cheap_to_list(catalogue, type));
+		error = error ?: create_directories(catalogue, type,
+						    list_all || is_cheap_to_list(catalogue, type));
 		error = error ?: register_new_pmus(type);
 	}
 

@@ -25,7 +25,6 @@ struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *ty
 	box->die = die;
 	box->type = type;
 	box->id = id;
-	INIT_LIST_HEAD(&box->poll_node);
 	return box;
 }
 
@@ -35,19 +34,19 @@ void uncore_box_discard(struct uncore_box *box)
 		uncore_io_release(&box->filter_io);
 	uncore_io_release(&box->io);
 	kfree(box->counters);
-	kfree(box->slots);
 	kfree(box);
 }
 
-/* Makes room for the counters in @slot_mask and any fixed one. The caller fills in the former. */
-int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width,
+/* Makes room for the counters in @counter_mask and any fixed one. The caller fills in the former. */
+int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int width,
 		       unsigned int control_step)
 {
 	const struct uncore_type_desc *desc = &box->type->desc;
 	unsigned int i;
 
-	box->slot_mask = slot_mask | (desc->fixed_value ? BIT(UNCORE_FIXED) : 0);
+	box->counter_mask = counter_mask | (desc->fixed_value ? BIT(UNCORE_FIXED) : 0);
 	box->value_mask = GENMASK_ULL(width - 1, 0);
+	box->io.narrow = width <= 32;
 	box->origin = BIT_ULL(width - 3);
 	box->rate_shift = desc->rate_shift ?:
 			  clamp_t(int, width - WRAP_NS_SHIFT, LEAST_RATE_SHIFT, TOP_RATE_SHIFT);
@@ -57,20 +56,13 @@ int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width
 	for (i = 0; i < UNCORE_FILTER_REGISTERS; i++)
 		box->filter_masks[i] = desc->filter_registers[i].bits;
 
-	/* While events rotate, the outgoing hold their counters beside the incoming. */
-	box->nr_counters = 2 * hweight32(box->slot_mask);
-	box->counters = kcalloc(box->nr_counters, sizeof(*box->counters), GFP_KERNEL);
-	box->slots = kcalloc(fls(box->slot_mask), sizeof(*box->slots), GFP_KERNEL);
-	if (!box->counters || !box->slots)
+	box->counters = kcalloc(fls(box->counter_mask), sizeof(*box->counters), GFP_KERNEL);
+	if (!box->counters)
 		return -ENOMEM;
 
-	for (i = 0; i < box->nr_counters; i++)
-		box->counters[i] = (struct uncore_counter){
-			.box = box, .bit = BIT_ULL(i), .slot = UNCORE_NOWHERE,
-		};
 	if (desc->fixed_value)
-		box->slots[UNCORE_FIXED] =
-			(struct uncore_slot){ desc->fixed_control, desc->fixed_value };
+		box->counters[UNCORE_FIXED] =
+			(struct uncore_counter){ desc->fixed_control, desc->fixed_value };
 	return 0;
 }
 

@@ -51,7 +51,7 @@ static int lay_out_described(struct uncore_box *box)
 	const struct uncore_type_desc *desc = &box->type->desc;
 	unsigned int i, nr = desc->counters;
 	const struct uncore_bank *bank;
-	struct uncore_slot *slot;
+	struct uncore_counter *counter;
 	int error;
 
 	uncore_for_each(bank, desc->banks, count)
@@ -60,14 +60,14 @@ static int lay_out_described(struct uncore_box *box)
 	if (error)
 		return error;
 
-	slot = box->slots;
-	for (i = 0; i < desc->counters; i++, slot++) {
-		slot->control = desc->control + i * desc->control_step;
-		slot->value = series_at(&desc->values, i);
+	counter = box->counters;
+	for (i = 0; i < desc->counters; i++, counter++) {
+		counter->control = desc->control + i * desc->control_step;
+		counter->value = series_at(&desc->values, i);
 	}
 	uncore_for_each(bank, desc->banks, count)
-		for (i = 0; i < bank->count; i++, slot++)
-			slot->value = series_at(&bank->boxes, box->id % boxes_in_series(desc)) +
+		for (i = 0; i < bank->count; i++, counter++)
+			counter->value = series_at(&bank->boxes, box->id % boxes_in_series(desc)) +
 				      i * bank->step;
 	return 0;
 }

@@ -11,6 +11,7 @@
 #define DVSEC_BAR	0xc
 /* 1,023 units of the largest stride fit in this. */
 #define MAX_TABLE_SIZE	SZ_2M
+#define UNCORE_GLOBAL_FREEZE	BIT_ULL(0)
 
 /* What is kept while one die's tables are read. */
 struct survey {
@@ -103,8 +104,8 @@ static int lay_out_listed(struct uncore_box *box, const struct uncore_table_entr
 	error = uncore_box_lay_out(box, GENMASK(entry->counters - 1, 0), entry->width,
 				   entry->control_step);
 	for (i = 0; !error && i < entry->counters; i++) {
-		box->slots[i].control = entry->control + i * entry->control_step;
-		box->slots[i].value = entry->value + i * entry->value_step;
+		box->counters[i].control = entry->control + i * entry->control_step;
+		box->counters[i].value = entry->value + i * entry->value_step;
 	}
 	return error;
 }

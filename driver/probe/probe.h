@@ -5,7 +5,7 @@
 
 #include <linux/pci.h>
 
-#include "counters/counters.h"
+#include "counters/controls.h"
 
 #define uncore_for_each_function(pci, device) \
 	for (pci = NULL; (pci = pci_get_device(PCI_VENDOR_ID_INTEL, device, pci));)
@@ -28,7 +28,7 @@ enum uncore_cause uncore_box_test(struct uncore_box *box);
 
 /* box.c */
 struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *type, u16 id);
-int uncore_box_lay_out(struct uncore_box *box, u32 slot_mask, unsigned int width,
+int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int width,
 		       unsigned int control_step);
 bool uncore_box_map(struct uncore_box *box, u64 address, size_t size);
 enum uncore_cause uncore_box_examine(struct uncore_box *box);

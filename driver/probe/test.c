@@ -5,7 +5,7 @@
 /* Where starting is seen to leave a known value, the first reading is saved. */
 static bool starts_at_origin(struct uncore_box *box)
 {
-	int offset = box->slots[0].value;
+	int offset = box->counters[0].value;
 	u64 value;
 
 	return !uncore_write(&box->io, offset, false, 1) &&
@@ -25,7 +25,7 @@ enum uncore_cause uncore_box_test(struct uncore_box *box)
 	box->control_mask |= controls->enable;
 	box->fixed_mask = controls->fixed_enable;
 	box->box_control_mask = controls->watched;
-	if (uncore_read_running(&box->io, box->slots[0].value, 0, &value))
+	if (uncore_read_running(&box->io, box->counters[0].value, 0, &value))
 		return UNCORE_CAUSE_NO_REGISTERS;
 	if (value == U64_MAX)
 		return UNCORE_CAUSE_ALL_ONES;
@@ -34,7 +34,8 @@ enum uncore_cause uncore_box_test(struct uncore_box *box)
 
 	if (uncore_write_box_control(box, controls->run) || uncore_write_control(box, 0, some_event))
 		return UNCORE_CAUSE_WRITES_FAULT;
-	if (!uncore_box_keeps(box, some_event))
+	if (uncore_read(&box->io, box->counters[0].control, false, &value) ||
+	    (u16)value != some_event)
 		cause = UNCORE_CAUSE_IGNORES_WRITES;
 	uncore_write_control(box, 0, 0);
 	box->presets = !cause && starts_at_origin(box);

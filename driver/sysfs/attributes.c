@@ -85,7 +85,7 @@ void uncore_attributes_free(struct attribute_group *group)
 
 struct format_source {
 	const struct uncore_type_desc *desc;
-	const struct uncore_format *extra;
+	const struct uncore_format *extra;	/* a list that ends in a zeroed entry, or NULL */
 };
 
 static void add_format(struct folder *folder, const struct uncore_format *format)
@@ -105,8 +105,8 @@ static void list_formats(struct folder *folder, const void *data)
 
 	uncore_for_each(format, source->desc->formats, mask)
 		add_format(folder, format);
-	if (source->extra)
-		add_format(folder, source->extra);
+	for (format = source->extra; format && format->mask; format++)
+		add_format(folder, format);
 }
 
 int uncore_formats_create(struct attribute_group *group, const struct uncore_type_desc *desc,

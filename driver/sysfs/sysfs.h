@@ -29,6 +29,14 @@ static inline struct uncore_pmu *uncore_pmu_of(struct device *dev)
 	return to_uncore_pmu(dev_get_drvdata(dev));
 }
 
+/* The term with which each read of a sum verifies all of its registers. */
+static inline struct uncore_format uncore_verify_format(const struct uncore_type_desc *desc)
+{
+	return (struct uncore_format){
+		.name = "verify", .word = uncore_nth_box_format(desc).word, .mask = BIT_ULL(47),
+	};
+}
+
 static inline bool uncore_pmu_covers(const struct uncore_pmu *pmu, struct uncore_die *die)
 {
 	return uncore_die_covers(die, pmu->type, pmu->id);

@@ -29,7 +29,7 @@ TEST_F(box, constraints_bind_raw_encodings)
 	int leader = OPEN(NO_GROUP, RAW, self->cache, ONLY_COUNTER0);
 
 	EXPECT_EQ(-EINVAL, event_open(0, leader, RAW, self->cache, ALSO_COUNTER0));
-	EXPECT_TRUE(refused_for(self->cache, "can use: 0"));
+	EXPECT_TRUE(refused_for(self->cache, "can use (mask 0x1)"));
 	/* No event is published with this umask. */
 	EXPECT_EQ(-EINVAL, event_open(0, leader, RAW, self->cache, 0x8711));
 }

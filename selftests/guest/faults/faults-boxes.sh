@@ -121,7 +121,7 @@ reasons() {
 	shown "{$opcode=0x182/,$opcode=0x180/}" true >/dev/null
 	check_match "a filter clash is named" 'filter_opc clashes' "$(cat $PMUS/uncore_cbox_0/refusal)"
 	shown '{uncore_cbox_1/event=0x11/,uncore_cbox_1/event=0x36,umask=8/}' true >/dev/null
-	check_match "so is a taken counter" 'can use: 0$' "$(cat $PMUS/uncore_cbox_1/refusal)"
+	check_match "so is a taken counter" 'can use \(mask 0x1\)$' "$(cat $PMUS/uncore_cbox_1/refusal)"
 	shown uncore_ha/config=0x10001/ true >/dev/null
 	check_match "and a reserved bit" 'bit 16 of config' "$(cat $PMUS/uncore_ha/refusal)"
 	shown uncore_sum_imc/event=1,nth_box=40/ true >/dev/null

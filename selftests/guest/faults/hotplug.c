@@ -156,7 +156,7 @@ TEST_F(die, a_failed_event_stays_failed)
 	int fd = open_box(self->box, NO_GROUP, FIRST);
 
 	lab_poke(self->box->name, 1, control_running(self->box, FIRST), 0);
-	sleep(6);
+	find_fault(fd);
 	ASSERT_EQ(0, set_online(self->serving, false));
 	EXPECT_EQ(-ENODATA, event_count(fd));
 }

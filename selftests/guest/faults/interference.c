@@ -85,12 +85,16 @@ static void suffer(struct __test_metadata *_metadata, const struct lab_box *box,
 	int elsewhere = event_open(0, NO_GROUP, "%s/config=%d/", box->name, FIRST);
 	long faults = statistic(box, "faults");
 	uint64_t sent = send_to(box, FIRST);
+	struct reading good = {};
 
 	ASSERT_GE(victim, 0);
-	if (how != CLEAR_UNREAD)
-		ASSERT_EQ(sent, event_count(victim));
+	if (how != CLEAR_UNREAD) {
+		ASSERT_EQ(0, event_read(victim, &good));
+		ASSERT_EQ(sent, good.count);
+	}
 	harm(box, how);
-	usleep(stops ? 2000 : PERIOD_US);
+	/* A read looks at one box of a sum, and at all within 5 s. */
+	usleep(on_sum && !stops ? PERIOD_US : 2000);
 
 	/* On the serving CPU, as perf is, and with no chance for a work item to run. */
 	if (stops) {
@@ -98,8 +102,9 @@ static void suffer(struct __test_metadata *_metadata, const struct lab_box *box,
 		sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 });
 		event_disable(victim);
 	}
-	EXPECT_EQ(-ENODATA, event_count(victim))
-	TH_LOG("%s, %s, %s", harm_names[how], on_sum ? "sum" : "box", stops ? "stop" : "poll");
+	EXPECT_TRUE(stops ? read_fails(victim) : shows_fault(victim, &good))
+	TH_LOG("%s, %s, %s", harm_names[how], on_sum ? "sum" : "box", stops ? "stop" : "read");
+	EXPECT_TRUE(read_fails(victim));
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){});
 	move_to_cpu(0);
 	EXPECT_EQ(faults + 1, statistic(box, "faults"));
@@ -134,14 +139,14 @@ static uint64_t accesses_while_sleeping(int seconds)
 	return tally.reads + tally.writes;
 }
 
-TEST_F_TIMEOUT(box, an_unread_event_is_left_alone_until_it_could_wrap, 200)
+TEST_F_TIMEOUT(box, an_unread_event_costs_only_a_look_for_a_freeze, 200)
 {
 	int fd = open_box(self->it, NO_GROUP, FIRST);
 
 	usleep(PERIOD_US);
-	EXPECT_EQ(0, accesses_while_sleeping(40));
-	harm(self->it, STOP);
-	sleep(15);
+	EXPECT_GE(8 * 3, accesses_while_sleeping(40));
+	harm(self->it, FREEZE);
+	usleep(PERIOD_US);
 	EXPECT_EQ(-ENODATA, event_count(fd));
 }
 
@@ -249,12 +254,15 @@ TEST_F(box, a_group_fails_as_one_and_for_good)
 	uint64_t sent;
 
 	lab_poke(self->it->name, 1, control_running(self->it, SECOND), 0);
-	usleep(PERIOD_US);
+	find_fault(sibling);
 	EXPECT_EQ(-ENODATA, event_count(leader));
 	EXPECT_EQ(-ENODATA, event_count(sibling));
 
+	/* The core enables a sibling of a stopped leader without asking the driver. */
+	event_enable(sibling);
+	EXPECT_TRUE(read_fails(sibling));
+
 	event_enable(leader);
-	let_failures_land();
 	EXPECT_EQ(-ENODATA, event_count(leader));
 	close(leader);
 	event_enable(sibling);
@@ -265,19 +273,38 @@ TEST_F(box, a_group_fails_as_one_and_for_good)
 	EXPECT_EQ(sent, event_count(apart));
 }
 
-TEST_F(box, a_software_leader_stops_running)
+TEST_F(box, a_software_leader_ends_too_and_holds_nobody_back)
 {
 	int leader = open_software(self->cpu), member = open_box(self->it, leader, FIRST);
-	struct reading before, after;
+	int other = open_box(self->it, NO_GROUP, SECOND);
+	struct reading reading;
 
 	ASSERT_GE(member, 0);
-	harm(self->it, STOP);
-	usleep(PERIOD_US);
-	ASSERT_EQ(0, event_read(leader, &before));
+	lab_poke(self->it->name, 1, control_running(self->it, FIRST), 0);
+	find_fault(member);
+	for (int again = 0; again < 2; again++) {
+		EXPECT_EQ(-ENODATA, event_count(leader));
+		EXPECT_TRUE(read_fails(member));
+		event_enable(leader);
+	}
 	sleep(1);
-	ASSERT_EQ(0, event_read(leader, &after));
-	EXPECT_EQ(before.running, after.running);
-	EXPECT_LT(after.running, after.enabled / 100);
+	ASSERT_EQ(0, event_read(other, &reading));
+	EXPECT_LT(reading.enabled - reading.running, 100000);
+}
+
+TEST_F(box, a_read_of_a_group_fails_at_once)
+{
+	struct perf_event_attr attr;
+	uint64_t values[2];
+	int fd;
+
+	ASSERT_EQ(0, event_encode(&attr, "%s/config=%d/", self->it->name, FIRST));
+	attr.read_format = PERF_FORMAT_GROUP;
+	fd = event_open_attr(&attr, self->cpu, NO_GROUP);
+	ASSERT_EQ(sizeof(values), read(fd, values, sizeof(values)));
+	harm(self->it, REPROGRAM);
+	EXPECT_EQ(-1, read(fd, values, sizeof(values)));
+	EXPECT_EQ(EIO, errno);
 }
 
 TEST_F(box, all_that_share_a_counter_fail)
@@ -304,7 +331,7 @@ TEST_F(box, another_process_keeps_the_other_boxes)
 		int part = open_box(next, NO_GROUP, FIRST);
 
 		harm(self->it, STOP);
-		usleep(PERIOD_US);
+		find_fault(victim);
 		_exit(event_count(victim) != -ENODATA || event_count(part) != -ENODATA);
 	}
 	EXPECT_EQ(0, child_status());

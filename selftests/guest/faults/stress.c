@@ -44,6 +44,7 @@ enum edge { BEGUN, DONE };
 static struct {
 	atomic_ullong sent[2][ARRAY_SIZE(kinds)][DIES][BOXES][CODES];
 	atomic_int sending, hotplugs;	/* the latter is odd during one */
+	atomic_int finished, multiplexed;
 	atomic_long reads, exact, ended, wrong, neighbour_reads;
 } *ledger;
 
@@ -54,18 +55,15 @@ struct member {
 	int fd, code;
 	uint64_t least, most;		/* up to the last start */
 	uint64_t begun, done;		/* the ledger around that start */
-	uint64_t before_open, last;
+	uint64_t last;
 };
 
 static struct group {
 	struct kind *kind;
 	int die, box, size;
-	bool on, maybe_on;
+	bool on;
 	struct member members[MEMBERS];
 } groups[GROUPS];
-
-/* An event that is opened in the middle of a hand-over is ended, and its like with it. */
-static bool may_end[GROUPS];
 
 #define pick(n) (lrand48() % (n))
 
@@ -97,19 +95,9 @@ static uint64_t excess(uint64_t a, uint64_t b)
 	return a > b ? a - b : 0;
 }
 
-/*
- * Whether a call since the ledger showed @hotplugs may have met a hand-over. Just
- * then the core can undo a disable, and a disabled event can read as ended.
- */
-static bool met_hand_over(struct group *group, int hotplugs)
-{
-	return group->die == 1 && (hotplugs % 2 || hotplugs != ledger->hotplugs);
-}
-
 static void toggle(struct group *group)
 {
 	uint64_t done[MEMBERS], *next = done;
-	int hotplugs = ledger->hotplugs;
 
 	for_each_member(member, group)
 		*next++ = sent(DONE, group, member);
@@ -126,7 +114,6 @@ static void toggle(struct group *group)
 		member->begun = begun;
 		member->done = *next++;
 	}
-	group->maybe_on |= group->on && met_hand_over(group, hotplugs);
 	group->on = !group->on;
 }
 
@@ -152,7 +139,6 @@ static bool read_by_bpf(struct group *group, struct member *member, struct readi
 static void check(struct group *group, struct member *member)
 {
 	uint64_t least = member->least, most = member->most;
-	int hotplugs = ledger->hotplugs;
 	struct reading reading;
 
 	if (group->on)
@@ -160,18 +146,14 @@ static void check(struct group *group, struct member *member)
 	if (!(with_bpf && pick(2) && read_by_bpf(group, member, &reading)) &&
 	    event_read(member->fd, &reading)) {
 		ledger->ended++;
-		if (!group->kind->tampered && !may_end[group - groups] &&
-		    (group->on || !met_hand_over(group, hotplugs)))
+		if (!group->kind->tampered)
 			complain(group, "ended", ledger->hotplugs, 0, 0);
 		return;
 	}
-	if (group->maybe_on)
-		most = sent(BEGUN, group, member) - member->before_open;
-	else if (group->on)
+	if (group->on)
 		most += sent(BEGUN, group, member) - member->done;
 
-	if (group->kind->tampered || may_end[group - groups] ||
-	    (group->kind->codes > 4 && reading.running < reading.enabled))
+	if (group->kind->tampered || (group->kind->codes > 4 && reading.running < reading.enabled))
 		least = member->last;
 	if (reading.count < least || reading.count > most || reading.running > reading.enabled)
 		complain(group, "least, count, most", least, reading.count, most);
@@ -195,7 +177,6 @@ static void open_group(struct group *group)
 	struct kind *kind = &kinds[pick(ARRAY_SIZE(kinds))];
 
 	*group = (struct group){ kind, pick(DIES), pick(2) ? SUM : pick(BOXES) };
-	may_end[group - groups] = false;
 	while (group->size < size && fd >= 0) {
 		int code = pick(kind->codes);
 		struct perf_event_attr attr = {
@@ -209,18 +190,12 @@ static void open_group(struct group *group)
 
 		fd = event_open_attr(&attr, kind->boxes[group->die][0]->cpu + pick(2),
 				     group->size ? group->members->fd : NO_GROUP);
-		if (fd >= 0) {
-			struct member *member = &group->members[group->size++];
-
-			*member = (struct member){ fd, code };
-			member->before_open = sent(DONE, group, member);
-		}
+		if (fd >= 0)
+			group->members[group->size++] = (struct member){ fd, code };
 	}
 
-	if (hotplugs % 2 || hotplugs != ledger->hotplugs)
-		for (int i = 0; i < GROUPS; i++)
-			may_end[i] |= groups[i].kind == kind && groups[i].die == 1;
-	else if (fd < 0)
+	/* The core refuses a sibling if its leader moves, or the CPU goes, during the open. */
+	if (fd < 0 && hotplugs % 2 == 0 && hotplugs == ledger->hotplugs)
 		complain(group, "refused", fd, 0, 0);
 }
 
@@ -290,6 +265,44 @@ static int operate(bool plugs)
 	return 1;
 }
 
+/* All workers enable what they have open, box events and sums alike, and each must get to run. */
+static void check_shares(void)
+{
+	struct reading before[GROUPS], after;
+
+	for (struct group *group = groups; group < groups + GROUPS; group++)
+		if (group->size && !group->on)
+			toggle(group);
+	for (ledger->finished++; ledger->finished < WORKERS;)
+		usleep(1000);
+
+	for (int pass = 0; pass < 2; pass++) {
+		for (int i = 0; i < GROUPS; i++) {
+			if (!groups[i].size || groups[i].kind->tampered ||
+			    event_read(groups[i].members->fd, pass ? &after : &before[i]) || !pass)
+				continue;
+			after.running -= before[i].running;
+			after.enabled -= before[i].enabled;
+			ledger->multiplexed += after.running < after.enabled;
+			if (after.running < after.enabled / (WORKERS * GROUPS))
+				complain(&groups[i], "starved", after.running, after.enabled, 0);
+		}
+		sleep(1);
+	}
+}
+
+/* The type with more codes than counters is crowded for the check of shares. */
+static void crowd(void)
+{
+	for (struct group *group = groups; group < groups + GROUPS; group++) {
+		while (!group->size || group->kind->codes < CODES) {
+			if (group->size)
+				close_group(group);
+			open_group(group);
+		}
+	}
+}
+
 static void find_boxes(struct kind *kind)
 {
 	const struct lab_box *boxes;
@@ -333,7 +346,7 @@ int main(int argc, char **argv)
 	ksft_print_header();
 	for (int i = 0; i < ARRAY_SIZE(kinds); i++)
 		find_boxes(&kinds[i]);
-	ksft_set_plan(with_bpf ? 6 : 4);
+	ksft_set_plan(with_bpf ? 7 : 5);
 	fflush(stdout);
 	ledger = mmap(NULL, sizeof(*ledger), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		      0);
@@ -347,6 +360,8 @@ int main(int argc, char **argv)
 		srand48(seed * WORKERS + worker);
 		for (long done = 0; done < operations / WORKERS;)
 			done += operate(worker == 0);
+		crowd();
+		check_shares();
 		exit(0);
 	}
 	for (int i = 0; i < WORKERS; i++)
@@ -360,6 +375,8 @@ int main(int argc, char **argv)
 	ksft_test_result(ledger->hotplugs && ledger->ended,
 			 "%d hand-overs, %ld reads of ended events\n", ledger->hotplugs / 2,
 			 ledger->ended);
+	ksft_test_result(ledger->multiplexed, "%d groups were multiplexed at the end\n",
+			 ledger->multiplexed);
 	ksft_test_result(!tally.violations, "no stray access %s\n", tally.last_violation);
 	if (with_bpf)
 		report_bpf();

@@ -61,6 +61,30 @@ void let_failures_land(void)
 	usleep(20000);
 }
 
+bool read_fails(int fd)
+{
+	int64_t result = event_count(fd);
+
+	return result == -ENODATA || result == -ENOSPC;
+}
+
+bool shows_fault(int fd, const struct reading *good)
+{
+	struct reading reading;
+	int error = event_read(fd, &reading);
+
+	if (error)
+		return error == -ENODATA || error == -ENOSPC;
+	return reading.count == good->count && reading.running == good->running;
+}
+
+void find_fault(int fd)
+{
+	usleep(3000);
+	event_count(fd);
+	let_failures_land();
+}
+
 int write_file(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY);

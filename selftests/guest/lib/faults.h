@@ -28,6 +28,15 @@ int control_running(const struct lab_box *box, int code);
 /* A work item ends a failed event. */
 void let_failures_land(void);
 
+/* With the error state, or with what stands in for it until the work item has run. */
+bool read_fails(int fd);
+
+/* Whether a read fails, or else adds neither count nor running time to the last @good one. */
+bool shows_fault(int fd, const struct reading *good);
+
+/* Reads the event, so that the driver looks at its registers, and lets the failure land. */
+void find_fault(int fd);
+
 int write_file(const char *path, const char *text);
 int set_online(int cpu, bool online);
 

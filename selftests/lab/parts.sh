@@ -12,7 +12,7 @@
 # What is built from this checkout, below the cache.
 CHECKOUT=checkouts/$(printf %s "$TOP" | sha256sum | cut -c1-12)
 
-# pack FOLDER: turns it into FOLDER.cpio. Compressing would only slow the guest.
+# pack DIRECTORY: turns it into DIRECTORY.cpio. Compressing would only slow the guest.
 pack() {
 	(cd "$1" && find . -mindepth 1 | cpio --quiet -o -H newc -R 0:0) >"$1.new"
 	mv "$1.new" "$1.cpio"
@@ -24,22 +24,22 @@ fresh_folder() {
 	mkdir -p "$1"
 }
 
-# bundle SUITE PROGRAM FOLDER HOME NAME: copies a program, as that root (or the
-# "host") sees it, to FOLDER/HOME/NAME with the loader and libraries that it
+# bundle SUITE PROGRAM DIRECTORY HOME NAME: copies a program, as that root (or the
+# "host") sees it, to DIRECTORY/HOME/NAME with the loader and libraries that it
 # needs. Programs of several Debian releases can then share a guest.
 bundle() {
-	local suite=$1 program=$2 folder=$3 home=$4 name=$5 enter=(env) library libraries
+	local suite=$1 program=$2 directory=$3 home=$4 name=$5 enter=(env) library libraries
 	[ "$suite" = host ] || enter=(in_root "$suite")
-	mkdir -p "$folder$home/lib"
-	"${enter[@]}" cat "$program" >"$folder$home/$name"
-	chmod +x "$folder$home/$name"
+	mkdir -p "$directory$home/lib"
+	"${enter[@]}" cat "$program" >"$directory$home/$name"
+	chmod +x "$directory$home/$name"
 	libraries=$("${enter[@]}" ldd "$program" 2>/dev/null | grep -o '/[^ ]*') || return 0
 	for library in $libraries; do
-		"${enter[@]}" cat "$library" >"$folder$home/lib/${library##*/}"
+		"${enter[@]}" cat "$library" >"$directory$home/lib/${library##*/}"
 	done
-	chmod +x "$folder$home"/lib/*
-	patchelf --set-interpreter "$home/lib/ld-linux-x86-64.so.2" "$folder$home/$name"
-	patchelf --force-rpath --set-rpath "$home/lib" "$folder$home/$name"
+	chmod +x "$directory$home"/lib/*
+	patchelf --set-interpreter "$home/lib/ld-linux-x86-64.so.2" "$directory$home/$name"
+	patchelf --force-rpath --set-rpath "$home/lib" "$directory$home/$name"
 }
 
 need_tools() {
@@ -160,7 +160,7 @@ product_digest() {
 		sort | sha256sum | cut -c1-16
 }
 
-# make_copy SUITE FOLDER ARGUMENT...: runs make on a copy of the checkout that
+# make_copy SUITE DIRECTORY ARGUMENT...: runs make on a copy of the checkout that
 # keeps its products, so that each compiler and kernel has its own.
 make_copy() {
 	local suite=$1 copy=$CHECKOUT/$2
@@ -180,7 +180,7 @@ make_copy() {
 build_modules() {
 	local dir=$CACHE/$CHECKOUT/modules-$BUILD events=
 	if [ "${1-}" ]; then
-		# The root sees only the cache. A folder's own name can say the platform.
+		# The root sees only the cache. A directory's own name can say the platform.
 		events=$CHECKOUT/events-$BUILD/$(basename "$(realpath -s "$1")")
 		fresh_folder "$CACHE/${events%/*}"
 		cp -rLT "$1" "$CACHE/$events"

@@ -3,8 +3,8 @@
  * How a platform is described. The driver finds and programs boxes from this,
  * and the generator checks the event catalogue against it.
  *
- * The description of a box type holds no pointer, so the driver copies those of
- * the running platform and lets the rest go with the module's init sections.
+ * The description of a box type points to nothing in the module's init sections,
+ * so the driver copies those of the running platform and lets the rest go.
  * Each list in a description ends at its first zeroed entry.
  */
 #ifndef UNCORE_PLATFORM_H
@@ -59,7 +59,6 @@ enum uncore_filter_need {
 	UNCORE_FILTER_OPTIONAL,		/* the rule's fallback applies */
 	UNCORE_FILTER_REQUIRED,		/* only the user can know the value */
 	UNCORE_FILTER_UNKNOWN,		/* nobody publishes the register; the event cannot count */
-	UNCORE_FILTER_MISPLACED,	/* the field must be zero: a value is a known mistake */
 };
 
 /* Events whose config & @mask equals @config depend on @field of @word. */
@@ -81,6 +80,31 @@ struct uncore_filter_register {
 };
 
 #define UNCORE_FILTER_REGISTERS	4
+
+/* Bit 21 of a control extends the event code, from Sandy Bridge to Broadwell. */
+#define UNCORE_EXTRA_SELECT	BIT_ULL(21)
+
+enum uncore_remedy {
+	UNCORE_ADD_SELECT_BIT = 1,
+	UNCORE_MOVE_FIELD,		/* to @to_word, and left by @shift */
+	UNCORE_REFUSE,			/* since the meaning of the field is not certain */
+};
+
+/*
+ * A known mistake of a client. An event shows it if its code is in the range, all
+ * bits of @set are set, none of @clear is, and any @field of @word holds a value.
+ */
+struct uncore_mistake {
+	u8 remedy;
+	u8 first_code;
+	u8 last_code;
+	u8 word;
+	u8 to_word;
+	int shift;
+	u64 field;
+	u64 set[UNCORE_WORDS];
+	u64 clear[UNCORE_WORDS];
+};
 
 /* Events whose config & @mask equals @config can only use @counters. */
 struct uncore_constraint {
@@ -160,6 +184,8 @@ enum uncore_style {
 #define UNCORE_WIDE_CONTROLS	BIT(4)
 /* The part fixes the number of boxes, so a table that lists fewer than another die's is wrong. */
 #define UNCORE_AS_MANY_ON_ALL_DIES	BIT(5)
+/* The fixed counter of a box in the discovery table is in MSRs, not in memory. */
+#define UNCORE_FIXED_IN_MSRS	BIT(6)
 
 /* Where the contents of a box PMU's dieN files come from. */
 enum uncore_map_kind {
@@ -201,6 +227,7 @@ struct uncore_type_desc {
 	struct uncore_filter_rule filter_rules[20];
 	/* Constraints that the catalogue lacks, such as those of codes with no published event. */
 	struct uncore_constraint constraints[8];
+	const struct uncore_mistake *mistakes;	/* the first that an event shows holds */
 
 	u8 map;
 	u8 box_of_stack[6];		/* for UNCORE_MAP_BUS_SAD */

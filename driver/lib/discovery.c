@@ -124,10 +124,11 @@ static enum uncore_cause check_layout(const struct uncore_type_desc *desc,
 {
 	unsigned int controls_end = entry->control + entry->counters * entry->control_step;
 	unsigned int values_end = entry->value + entry->counters * entry->value_step;
+	bool fixed_in_msrs = desc->flags & UNCORE_FIXED_IN_MSRS;
 	unsigned int ends[] = {
 		controls_end, values_end,
-		desc->fixed_value ? desc->fixed_value + sizeof(u64) : 0,
-		desc->fixed_value ? desc->fixed_control + sizeof(u32) : 0,
+		desc->fixed_value ? desc->fixed_value + (fixed_in_msrs ? 1 : sizeof(u64)) : 0,
+		desc->fixed_value ? desc->fixed_control + (fixed_in_msrs ? 1 : sizeof(u32)) : 0,
 		desc->filter_registers[0].bits ? desc->filter_registers[0].offset + 1 : 0,
 	};
 	unsigned int i;
@@ -139,7 +140,8 @@ static enum uncore_cause check_layout(const struct uncore_type_desc *desc,
 	if (!entry->control || !entry->value ||
 	    (entry->control < values_end && entry->value < controls_end))
 		return UNCORE_CAUSE_ENTRY_OVERLAP;
-	if ((desc->fixed_value && entry->space != UNCORE_SPACE_MEMORY) ||
+	if ((desc->fixed_value &&
+	     entry->space != (fixed_in_msrs ? UNCORE_SPACE_MSR : UNCORE_SPACE_MEMORY)) ||
 	    (desc->filter_registers[0].bits && entry->space != UNCORE_SPACE_MSR))
 		return UNCORE_CAUSE_ENTRY_ACCESS;
 

@@ -25,17 +25,23 @@ struct uncore_encoding {
 	bool watches_counter0;
 };
 
-/* What the events of a unit are checked against. */
+/* What the events of a box type are checked against. */
 struct uncore_rules {
-	const struct uncore_type_desc *unit;
+	const struct uncore_type_desc *desc;
 	const struct uncore_constraint *constraints;
 	unsigned int nr_constraints;
 	u64 format_bits[UNCORE_WORDS];
 };
 
-void uncore_rules_init(struct uncore_rules *rules, const struct uncore_type_desc *unit,
+void uncore_rules_init(struct uncore_rules *rules, const struct uncore_type_desc *desc,
 		       const struct uncore_constraint *constraints, unsigned int nr_constraints);
-const char *uncore_term_name(const struct uncore_type_desc *unit, enum uncore_word word, u64 bits);
+const char *uncore_term_name(const struct uncore_type_desc *desc, enum uncore_word word, u64 bits);
+
+/* Returns the known mistake that @config shows, or NULL, and applies any remedy for it. */
+const struct uncore_mistake *uncore_correct(const struct uncore_type_desc *desc,
+					    u64 config[UNCORE_WORDS]);
+
+/* Corrects known mistakes first. Returns false, with a @reason, for an event that cannot count. */
 bool uncore_encode(const struct uncore_rules *rules, const u64 config[UNCORE_WORDS],
 		   struct uncore_encoding *encoding, char reason[UNCORE_REASON_SIZE]);
 

@@ -36,7 +36,7 @@
 #define FILTER2(term, bits)	{ .name = term, .word = UNCORE_CONFIG2, .mask = (bits) }
 
 /* Fields of the control register. */
-#define EXTRA_SELECT		BIT_ULL(21)
+#define EXTRA_SELECT		UNCORE_EXTRA_SELECT
 #define TID_ENABLE_BIT		BIT_ULL(19)	/* up to Ice Lake */
 #define OCCUPANCY_INVERT	BIT_ULL(30)
 #define OCCUPANCY_EDGE		BIT_ULL(31)
@@ -122,6 +122,10 @@
 #define SKX_PCU_FORMATS \
 	PLAIN_FORMATS, CONTROL("occ_invert", OCCUPANCY_INVERT), \
 	CONTROL("occ_edge_det", OCCUPANCY_EDGE), BAND_FORMATS
+
+extern const struct uncore_mistake snbep_qpi_mistakes[], snbep_pcu_mistakes[],
+	snbep_ubox_mistakes[], ivt_qpi_mistakes[], ivt_pcu_mistakes[], ivt_cbox_mistakes[],
+	hsx_imc_mistakes[], skx_cha_mistakes[], skx_upi_mistakes[];
 
 /* Box types that a later family inherits. */
 extern const struct uncore_type_desc skx_ubox, skx_pcu;

@@ -71,9 +71,14 @@ enum {
 
 static BOX_TYPE(iio) = { IIO, .map = UNCORE_MAP_BUS_MSM };
 
-/* The bands have no published register, but PCM sets their terms with every event. */
-static BOX_TYPE(pcu) = {
-	LISTED("pcu", TYPE_PCU), .counters = 4, .formats = { PLAIN_FORMATS, BAND_FORMATS },
+#define PCU	LISTED("pcu", TYPE_PCU), .counters = 4, .formats = { PLAIN_FORMATS, BAND_FORMATS }
+
+/* The table lists no filter registers. PCM gives this one. */
+static BOX_TYPE(pcu) = { PCU, BAND_FILTER_AT(0xe) };
+
+/* No source gives the bands of Grand Ridge and Clearwater Forest. */
+static BOX_TYPE(pcu_without_bands) = {
+	PCU,
 	.filter_rules = {
 		CANNOT_COUNT(CODE(FREQ_BAND0_CYCLES)),
 		CANNOT_COUNT(CODES(FREQ_BAND0_CYCLES + 1, 2)),
@@ -82,6 +87,12 @@ static BOX_TYPE(pcu) = {
 };
 
 static BOX_TYPE(ubox) = { PLAIN("ubox", TYPE_UBOX), .counters = 2 };
+
+/* The table lists no fixed counters. PCM gives this one, and opens it wherever there is a UBox. */
+static BOX_TYPE(spr_ubox) = {
+	PLAIN("ubox", TYPE_UBOX), .counters = 2,
+	.flags = UNCORE_FIXED_IN_MSRS, .fixed_control = 0xe, .fixed_value = 0xf,
+};
 
 static BOX_TYPE(cxldp) = {
 	LONG("cxldp", TYPE_CXLDP), .counters = 4, .flags = UNCORE_WIDE_CONTROLS,
@@ -160,7 +171,7 @@ static BOX_TYPE(spr_imc_free_running) = {
 #define SAPPHIRE_RAPIDS \
 	.has_table = true, .ubox = { .device = 0x3250, MESH_NODE_IDS }, \
 	.mc_device = 0x3251, .memory_controllers = 4, .unreachable_units = "M2HBM", \
-	.types = { &spr_cha, &iio, &spr_irp, &spr_m2pcie, &pcu, &ubox, &spr_imc, &spr_m2m, \
+	.types = { &spr_cha, &iio, &spr_irp, &spr_m2pcie, &pcu, &spr_ubox, &spr_imc, &spr_m2m, \
 		   &spr_upi, &spr_m3upi, &spr_mdf, &cxlcm, &cxldp, &spr_hbm, \
 		   &spr_iio_free_running, &spr_imc_free_running }
 
@@ -231,10 +242,10 @@ static BOX_TYPE(gnr_iio_free_running) = {
 
 static BOX_TYPE(grr_iio) = { IIO, .map = UNCORE_MAP_BUS_SAD, .box_of_stack = { 2, 1, 0 } };
 
-#define GRANITE_TYPES(its_iio) \
+#define GRANITE_TYPES(its_iio, its_pcu) \
 	.has_table = true, .unreachable_units = "CHACMS", \
-	.types = { &gnr_cha, &(its_iio), &gnr_irp, &pcu, &ubox, &gnr_imc, &gnr_upi, &cxlcm, \
-		   &cxldp, &gnr_b2hot, &gnr_b2cmi, &gnr_b2cxl, &gnr_b2upi, &gnr_mdf, \
+	.types = { &gnr_cha, &(its_iio), &gnr_irp, &(its_pcu), &ubox, &gnr_imc, &gnr_upi, \
+		   &cxlcm, &cxldp, &gnr_b2hot, &gnr_b2cmi, &gnr_b2cxl, &gnr_b2upi, &gnr_mdf, \
 		   &gnr_pciex16, &gnr_pciex8, &gnr_iio_free_running }
 
 /*
@@ -242,8 +253,8 @@ static BOX_TYPE(grr_iio) = { IIO, .map = UNCORE_MAP_BUS_SAD, .box_of_stack = { 2
  * 29 are left out: each has one of two boxes, and no known register says which.
  */
 #define GNR_STACK(bus, number)	{ .place = (bus), .box = 0x2900 + 0x10 * (number) }
-#define GRANITE_RAPIDS \
-	GRANITE_TYPES(iio), \
+#define GRANITE_RAPIDS(its_pcu) \
+	GRANITE_TYPES(iio, its_pcu), \
 	.stack_layouts = { { .stacks = { \
 		GNR_STACK(0, 0), GNR_STACK(1, 2), GNR_STACK(2, 3), GNR_STACK(3, 4), \
 		GNR_STACK(4, 5), GNR_STACK(5, 7), GNR_STACK(28, 8), \
@@ -251,13 +262,21 @@ static BOX_TYPE(grr_iio) = { IIO, .map = UNCORE_MAP_BUS_SAD, .box_of_stack = { 2
 	} } }
 
 PLATFORM(gnr) = {
-	.title = "Granite Rapids", GRANITE_RAPIDS,
+	.title = "Granite Rapids", GRANITE_RAPIDS(pcu),
 	.cpus = { { .model = 0xad }, { .model = 0xae, .lacks_map = UNCORE_MAP_BUS_MSM } },
 };
 
-PLATFORM(srf) = { .title = "Sierra Forest", .cpus = { { .model = 0xaf } }, GRANITE_RAPIDS };
-PLATFORM(grr) = { .title = "Grand Ridge", .cpus = { { .model = 0xb6 } }, GRANITE_TYPES(grr_iio) };
-PLATFORM(cwf) = { .title = "Clearwater Forest", .cpus = { { .model = 0xdd } }, GRANITE_RAPIDS };
+PLATFORM(srf) = { .title = "Sierra Forest", .cpus = { { .model = 0xaf } }, GRANITE_RAPIDS(pcu) };
+
+PLATFORM(grr) = {
+	.title = "Grand Ridge", .cpus = { { .model = 0xb6 } },
+	GRANITE_TYPES(grr_iio, pcu_without_bands),
+};
+
+PLATFORM(cwf) = {
+	.title = "Clearwater Forest", .cpus = { { .model = 0xdd } },
+	GRANITE_RAPIDS(pcu_without_bands),
+};
 
 /* A listed box whose type or CPU is not described here takes raw encodings. */
 const struct uncore_type_desc uncore_unknown_type = { PLAIN("", 0) };

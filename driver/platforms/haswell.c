@@ -26,6 +26,7 @@
 	CBOX, .style = STYLE, .flags = UNCORE_WATCHES_COUNTER0 | UNCORE_WRITE_TWICE, \
 	.boxes = SERIES(.first = 0xe00, .count = (most), .step = 0x10), \
 	MSR_COUNTERS(4), .width = 48, .control = 0x1, FIRST_VALUE(0x8), \
+	.mistakes = ivt_cbox_mistakes, \
 	.formats = { \
 		PLAIN_FORMATS, TID_ENABLE, CBOX_UPPER_FORMATS, FILTER("filter_tid", CBOX_TID), \
 		FILTER("filter_link", CBOX_LINK), FILTER("filter_state", CBOX_STATES), \
@@ -83,7 +84,7 @@
 	.filter_rules = { CANNOT_COUNT(WITH_UMASK(0x16, 0x40)) }
 
 #define LINKS(ids) \
-	QPI, PCI_BOX, .formats = { QPI_FORMATS, INVERT }, \
+	QPI, PCI_BOX, .formats = { QPI_FORMATS, INVERT }, .mistakes = ivt_qpi_mistakes, \
 	.functions = { { .device = (ids) + 0x32, .filter_device = (ids) + 0x86 }, \
 		       { .device = (ids) + 0x33, .filter_device = (ids) + 0x96 }, \
 		       { .device = (ids) + 0x3a, .filter_device = (ids) + 0x46 } }
@@ -109,7 +110,7 @@ static BOX_TYPE(hsx_ubox) = { UBOX, .width = 44 };
 static BOX_TYPE(hsx_sbox) = { SBOXES(HSX, 2), .width = 44 };
 static BOX_TYPE(hsx_pcu) = { PCU };
 static BOX_TYPE(hsx_ha) = { HA(HSX) };
-static BOX_TYPE(hsx_imc) = { IMC(HSX) };
+static BOX_TYPE(hsx_imc) = { IMC(HSX), .mistakes = hsx_imc_mistakes };
 static BOX_TYPE(hsx_irp) = { IRP(HSX) };
 static BOX_TYPE(hsx_qpi) = { LINKS(HSX) };
 

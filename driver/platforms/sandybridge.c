@@ -45,9 +45,13 @@
 
 static BOX_TYPE(snbep_ubox) = {
 	UBOX, .formats = { LONG_EVENT, UMASK, EDGE, INVERT, THRESHOLD(5) },
+	.mistakes = snbep_ubox_mistakes,
 };
 
-static BOX_TYPE(snbep_pcu) = { PCU, .style = SNB, .formats = { LONG_EVENT, INVERT, PCU_FORMATS } };
+static BOX_TYPE(snbep_pcu) = {
+	PCU, .style = SNB, .formats = { LONG_EVENT, INVERT, PCU_FORMATS },
+	.mistakes = snbep_pcu_mistakes,
+};
 
 static BOX_TYPE(snbep_cbox) = {
 	CBOXES(8), .style = SNB,
@@ -73,6 +77,7 @@ static BOX_TYPE(snbep_qpi) = {
 	QPI, .style = SNB, .formats = { QPI_FORMATS, INVERT },
 	.functions = { { .device = 0x3c41, .filter_device = 0x3c86 },
 		       { .device = 0x3c42, .filter_device = 0x3c96 } },
+	.mistakes = snbep_qpi_mistakes,
 };
 
 static BOX_TYPE(snbep_r2pcie) = {
@@ -94,7 +99,11 @@ PLATFORM(snbep) = {
 #define IVT_FORMATS	EVENT, UMASK, EDGE, THRESHOLD(8)
 
 static BOX_TYPE(ivt_ubox) = { UBOX, .formats = { EVENT, UMASK, EDGE, THRESHOLD(5) } };
-static BOX_TYPE(ivt_pcu) = { PCU, .style = IVT, .formats = { LONG_EVENT, PCU_FORMATS } };
+
+static BOX_TYPE(ivt_pcu) = {
+	PCU, .style = IVT, .formats = { LONG_EVENT, PCU_FORMATS },
+	.mistakes = ivt_pcu_mistakes,
+};
 
 static BOX_TYPE(ivt_cbox) = {
 	CBOXES(15), .style = IVT,
@@ -110,6 +119,7 @@ static BOX_TYPE(ivt_cbox) = {
 		CBOX_LATER_RULES(CBOX_TID, IVT_CBOX_STATES),
 		USES(WITH_UMASK(0x31, 0x10), IVT_CBOX_LINK),
 	},
+	.mistakes = ivt_cbox_mistakes,
 };
 
 static BOX_TYPE(ivt_ha) = {
@@ -140,6 +150,7 @@ static BOX_TYPE(ivt_qpi) = {
 	.functions = { { .device = 0x0e32, .filter_device = 0x0e86 },
 		       { .device = 0x0e33, .filter_device = 0x0e96 },
 		       { .device = 0x0e3a, .filter_device = 0x0e46 } },
+	.mistakes = ivt_qpi_mistakes,
 };
 
 static BOX_TYPE(ivt_r2pcie) = {

@@ -25,13 +25,8 @@
 
 #define STACKS(stack0, apart)	SERIES(.first = (stack0), .count = 6, .step = (apart))
 
-/*
- * The TOR counts a request that passes all three tests, so a test left blank lets all pass.
- * Some metrics in perf put these fields in the lower half, and would then count all too.
- */
+/* The TOR counts a request that passes all three tests, so a test left blank lets all pass. */
 #define TOR_RULES(code) \
-	{ WITHOUT_BIT(code, TID_ENABLE_BIT), .word = UNCORE_CONFIG1, .field = TID, \
-	  .need = UNCORE_FILTER_MISPLACED }, \
 	DEFAULTS(CODE(code), REMOTE | LOCAL, REMOTE | LOCAL), \
 	DEFAULTS(CODE(code), NEAR | NOT_NEAR, NEAR | NOT_NEAR), \
 	DEFAULTS(CODE(code), ALL_OPCODES | OPCODE0 | OPCODE1, ALL_OPCODES), \
@@ -62,6 +57,7 @@ static BOX_TYPE(skx_cha) = {
 		TOR_RULES(TOR_INSERTS), TOR_RULES(TOR_OCCUPANCY),
 		USES(CODE(0x38), TID | LINK), USES(CODE(0x3b), TID | LINK),
 	},
+	.mistakes = skx_cha_mistakes,
 };
 
 BOX_TYPE(skx_ubox) = {
@@ -120,6 +116,7 @@ static BOX_TYPE(skx_upi) = {
 	.functions = { PCI_ID_AT(0x2058, 14, 0), PCI_ID_AT(0x2058, 15, 0),
 		       PCI_ID_AT(0x2058, 16, 0) },
 	.formats = { LONG_FORMATS(UPI_UMASK_EXTENSION) }, .map = UNCORE_MAP_LINK,
+	.mistakes = skx_upi_mistakes,
 };
 
 static BOX_TYPE(skx_m2pcie) = {

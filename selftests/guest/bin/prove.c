@@ -40,7 +40,8 @@ static int box_type(const struct lab_box *box)
 
 static int nr_events(const struct lab_box *box)
 {
-	return box->counters + box->has_fixed;
+	/* The in-tree driver knows no fixed counter of a listed box in MSRs. */
+	return box->counters + (box->has_fixed && (box->unit < 0 || box->space != LAB_MSR));
 }
 
 static uint64_t burst_for(const struct lab_box *box)

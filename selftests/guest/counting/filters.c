@@ -282,13 +282,13 @@ TEST_F(snbep, a_watcher_outlives_its_leader)
 	EXPECT_EQ(sent, event_count(watcher));
 }
 
-/* As some metrics in perf do, up to 7.3. With the defaults, they would count all requests. */
-TEST(skylake_refuses_a_filter_in_the_wrong_half)
+/* The value could be a thread, or a request filter. With the defaults, all requests would count. */
+TEST(skylake_refuses_an_unclear_value_in_the_lower_half)
 {
 	const char *event = "uncore_cha_1/event=0x35,umask=0x21,%s/";
 
 	NEED(among(platform(), "skx clx"), "needs Skylake or Cascade Lake");
-	EXPECT_EQ(-EINVAL, event_open(0, NO_GROUP, event, "config1=0x40432"));
+	EXPECT_EQ(-EINVAL, event_open(0, NO_GROUP, event, "config1=0x3b"));
 	EXPECT_TRUE(refused_for("uncore_cha_1", "wrong half"));
 	OPEN(NO_GROUP, event, "config1=0x4043200000000");
 	OPEN(NO_GROUP, event, "filter_tid=3,tid_en");
@@ -300,8 +300,8 @@ TEST(bands_are_dropped_where_the_event_has_none)
 	NEED(pmu_type("uncore_sum_pcu") >= 0, "needs uncore_pmu and a PCU");
 	EXPECT_LE(0, event_open(0, NO_GROUP, "uncore_sum_pcu/event=0x9,config1=0x28140c/"));
 
-	/* From Sapphire Rapids on, nothing says where they go. */
-	if (pmu_text("uncore_cha_0/alias"))
+	/* On these parts, nothing says where they go. */
+	if (among(platform(), "grr cwf"))
 		EXPECT_EQ(-EINVAL,
 			  event_open(0, NO_GROUP, "uncore_sum_pcu/event=0xb,config1=0x28140c/"));
 }

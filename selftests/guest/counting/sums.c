@@ -278,7 +278,7 @@ TEST_F(names, that_are_portable_have_one_meaning)
 
 	NEED_MODEL();
 	for (size_t i = 0; i < ARRAY_SIZE(portable); i++) {
-		const char *name = portable[i], *unit;
+		const char *name = portable[i], *unit = "";
 		double expected, scale;
 		glob_t found;
 		int fd;

@@ -334,6 +334,10 @@ check_equal 'list gives encoding, counters and filters' \
 		jq -c '[.encoding, .counters, .needs]')"
 for folder in "$TOP"/sysfs-events/catalogue*/*/; do
 	uncorectl list -p "$(basename "$folder")" --json metrics | jq -r '.name + .formula'
+	# stat chooses among all definitions of these, by the counters that they take.
+	uncorectl list -p "$(basename "$folder")" --json -f "$TOP/tools/uncorectl/metrics/metrics.json" metrics |
+		jq -r 'select(.lacks | not) | .name + .formula' |
+		grep -E '^(dram_(read_|write_)?bandwidth|uncore_frequency)'
 done | sort -u >used
 check_equal 'every shipped definition serves some platform' '' \
 	"$(jq -r '.[] | .MetricName + .MetricExpr' "$TOP/tools/uncorectl/metrics/metrics.json" | sort | comm -23 - used)"
@@ -355,7 +359,7 @@ check_equal 'many metrics by name, of many raw events, take little time' 15000 "
 		awk -F, '$2 == "total" && $3 == "m" $4 / 2' | wc -l)"
 
 make -s -C "$TOP" install-uncorectl DESTDIR="$work/root" PREFIX=/opt >/dev/null
-check_equal 'the manual has every option' '' "$(uncorectl --help | grep -o -- '--[a-z]\+' |
+check_equal 'the manual has every option' '' "$(uncorectl --help | grep -o -- '--[a-z-]\+' |
 	while read -r option; do
 		grep -qF -- "${option//-/\\-}" root/opt/share/man/man1/uncorectl.1 || echo "$option"
 	done)"

@@ -7,7 +7,7 @@
 cd "$TOP" || exit
 machine=$1
 metrics=$PERFMON/${machine^^}/metrics
-options=() files=()
+options=(--file tools/uncorectl/metrics/metrics.json:/root/shipped.json) files=()
 
 # Formulas take the number of cores for that of cache boxes, so the two are made equal.
 while read -r name; do

@@ -34,7 +34,7 @@ _uncorectl() {
 		;;
 	*:status:*:-*) words='--json --help' ;;
 	*:list:*:-*) words='--platform --formulas --set --json --help' ;;
-	*:stat:*:-*) words="$output --interval --count --help" ;;
+	*:stat:*:-*) words="$output --events --per-node --per-channel --per-link --per-device --interval --count --help" ;;
 	*:top:*:-*) words='--interval --count --help' ;;
 	*:eval:*:-*) words="$output --platform --summary --help" ;;
 	esac

@@ -8,7 +8,7 @@
 static const char usage[] =
 "Usage: uncorectl status [--json]\n"
 "       uncorectl list [-p PLATFORM] [-f FILE] [--json] [PATTERN]\n"
-"       uncorectl stat [-M METRICS] [-I MS [-n COUNT]] [OPTIONS] [-- COMMAND...]\n"
+"       uncorectl stat [-M METRICS] [-e EVENTS] [-I MS [-n COUNT]] [OPTIONS] [-- COMMAND...]\n"
 "       uncorectl top  [-I MS] [-n COUNT]\n"
 "       uncorectl eval [-M METRICS] [-p PLATFORM] [--summary] [OPTIONS] [FILE]\n"
 "\n"
@@ -19,6 +19,9 @@ static const char usage[] =
 "  eval    work out metrics from a saved run, such as that of perf stat -x or -j\n"
 "\n"
 "  -M, --metrics LIST      names, groups or globs, with commas between; or all\n"
+"  -e, --events LIST       events as perf takes them, with commas between\n"
+"      --per-node, --per-channel, --per-link, --per-device\n"
+"                          give values for these parts of each socket too\n"
 "  -I, --interval MS       take a sample every MS milliseconds\n"
 "  -n, --count COUNT       stop after COUNT samples\n"
 "  -f, --formulas FILE     add metrics: perf's JSON, Intel's, or a POWER table\n"
@@ -33,8 +36,14 @@ static const char usage[] =
 "\n"
 "Exit status: 0 if all is well, 1 if not, 2 for a wrong command line; or COMMAND's.\n";
 
+/* An option of a level goes by that level's digit. */
 static const struct option long_options[] = {
 	{ "metrics", required_argument, NULL, 'M' },
+	{ "events", required_argument, NULL, 'e' },
+	{ "per-node", no_argument, NULL, '0' + LEVEL_NODE },
+	{ "per-channel", no_argument, NULL, '0' + LEVEL_CHANNEL },
+	{ "per-link", no_argument, NULL, '0' + LEVEL_LINK },
+	{ "per-device", no_argument, NULL, '0' + LEVEL_DEVICE },
 	{ "interval", required_argument, NULL, 'I' },
 	{ "count", required_argument, NULL, 'n' },
 	{ "formulas", required_argument, NULL, 'f' },
@@ -57,7 +66,7 @@ static const struct command {
 } commands[] = {
 	{ "status", run_status, "J", 0 },
 	{ "list", run_list, "pfsJ", 1 },
-	{ "stat", run_stat, "MInfsoCJP", -1 },
+	{ "stat", run_stat, "MeInfsoCJP1234", -1 },
 	{ "top", run_top, "In", 0 },
 	{ "eval", run_eval, "MpfsoCJPS", 1 },
 };
@@ -148,6 +157,13 @@ static void take_option(struct options *options, int letter)
 		options->names = g_strjoin(",", earlier ?: "", optarg, NULL);
 		g_free(earlier);
 		break;
+	case 'e':
+		options->events = options->events ?: g_ptr_array_new();
+		g_ptr_array_add(options->events, optarg);
+		break;
+	case '0' + LEVEL_NODE ... '0' + LEVEL_DEVICE:
+		options->levels |= BIT(letter - '0');
+		break;
 	case 'I':
 		options->interval = parse_count(letter, 86400000);
 		break;
@@ -203,7 +219,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	command = find_command(argv[1]);
-	letters = "+:M:I:n:f:s:p:o:h";
+	letters = "+:M:e:I:n:f:s:p:o:h";
 	letters += command->max_arguments >= 0;
 	argc--;
 	argv++;

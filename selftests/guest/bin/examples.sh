@@ -30,8 +30,11 @@ set_up() {
 		flow imc 0x0304 1000000 die=0
 		flow imc 0x0304 3000000 die=1
 		flow imc 0x0c04 500000
+		flow imc 0xff 800000000
 		flow cbox 0x0000 2000000000 die=0
 		flow cbox 0x0000 3000000000 die=1
+		flow ubox 0xff 2000000000 die=0
+		flow ubox 0xff 3000000000 die=1
 		flow cbox 0x0a35 1500000 exact
 		flow qpi 0x0014 1000000000
 		flow qpi 0x0200 400000000

@@ -29,12 +29,23 @@ flow() {
 	labctl flow "$@" even >/dev/null
 }
 
-# What top shows on a virtual console after one sample, with runs of blanks squeezed.
+# top_screen [KEY...]: what top shows on a virtual console of 80x24 after one sample, or after
+# those keys, with runs of blanks squeezed. The screen itself is left in /tmp/screen.
+# shellcheck disable=SC2120
 top_screen() {
-	stty -F /dev/tty1 rows 25 cols 80
+	stty -F /dev/tty1 rows 24 cols 80
 	TERM=linux uncorectl top -I 500 0<>/dev/tty1 >&0 &
-	sleep 0.9
-	fold -w 80 /dev/vcs1 | tr -s ' '
+	sleep 1
+	for key; do
+		type-keys /dev/tty1 "$key"
+		sleep 0.8
+	done
+	fold -w 80 /dev/vcs1 | tee /tmp/screen | tr -s ' '
 	kill $!
-	wait
+	wait $!
+}
+
+# statuses METRIC SCOPE <CSV: those of all samples, in one line.
+statuses() {
+	awk -F, -v metric="$1" -v scope="$2" '$3 == metric && $2 == scope { print $6 }' | xargs
 }

@@ -16,6 +16,9 @@ flow imc 0x0080 16000000
 flow imc 0x0000 800000000
 flow cbox 0x0000 2000000000 die=0
 flow cbox 0x0000 3000000000 die=1
+flow ubox 0xff 2000000000 die=0
+flow ubox 0xff 3000000000 die=1
+flow imc 0xff 800000000
 read_opcode=$((0x182 << 23))
 flow cbox 0x0135 4000000 exact attr0=$read_opcode
 flow cbox 0x0335 1000000 exact attr0=$read_opcode
@@ -45,6 +48,8 @@ expect default.csv link_out_bandwidth S1 6400
 expect default.csv uncore_frequency S1 3
 expect default.csv uncore_frequency total 2.5
 check_equal 'the default metrics all count all the time' ok "$(sed 1d default.csv | cut -d, -f6 | sort -u)"
+alone dram_peak_bandwidth S0 51200
+alone dram_utilisation S1 2
 alone dram_page_hit_rate S0 75
 alone dram_page_empty_rate S0 20
 alone dram_page_miss_rate total 3.3333
@@ -130,11 +135,10 @@ check_match 'a misspelt term' 'c: .*did you mean filter_opc' "$said"
 check_match 'a filter without effect' 'd: .*would count unfiltered, since bits 0x1 ' "$said"
 check_match 'the good metric is shown, and the status is 1' '^e .* exit 1' "$(echo "$said" | tail -n 2 | xargs)"
 
-screen=$(top_screen)
-check_match 'top shows sockets' '^ socket MB/s 51[12]... \[\|+#+ \] 102[34]... \[\|+#+\]' "$screen"
-check_match 'channels' '^ channel 3 12[78]... .* 25[56]... ' "$screen"
-check_match 'link load' '^ link 1 load % 2(4.9|5.0)' "$screen"
-check_match 'and misses' '^ misses M/s 1(1.9|2.0)' "$screen"
+check_match 'top shows sockets and the system' '^DRAM MB/s 51[12]... \[ \] 102[34]... \[ \] 153[56]' \
+	"$(top_screen)"
+check_match 'channels' '^ channel 3 12[78]... .* 25[56]... ' "$(top_screen c)"
+check_match 'and link load' '^ link 1 load % 2(4.9|5.0)' "$(top_screen l)"
 
 (sleep 2.5; labctl poke uncore_imc_2 ctl0 0 die=1) &
 uncorectl stat --csv -M dram_read_bandwidth -I 2000 -n 6 >hit.csv 2>/dev/null

@@ -19,7 +19,7 @@ for look in $(seq 40); do
 done >/tmp/held
 END
 first_boxes=$(cd /sys/bus/event_source/devices && printf '%s\n' uncore*/holders | grep -v '_[1-9][0-9]*/' |
-	grep -E '^uncore(_(cha|cbox|imc|qpi|upi|iio|irp|pcu|ha|m2m))?(_0)?/' | xargs)
+	grep -E '^uncore(_(cha|cbox|imc|qpi|upi|iio|irp|pcu|ha|m2m|b2cmi|ubox|hbm|cxlcm|cxldp|imc_free_running))?(_0)?/' | xargs)
 echo none >flowing
 
 # set_mux_interval MILLISECONDS
@@ -54,23 +54,49 @@ countable() {
 
 as_sums() {
 	sed -E 's|^uncore_0/clockticks/|uncore_sum/clockticks.sum,nth_box=1/|; t
+		s|^imc/|uncore_sum_imc/|; t
 		s,^((unc|qmc|l3)_[^/]*|dram_[^/]*_ch0),\1.sum,'
 }
 
 countable metrics >shipped
 check 'this machine can count some shipped metrics' test -s shipped
-feed -M all
+# As a user's file, the metrics keep their first definitions, which are those that list shows.
+feed -f /root/shipped.json -M all
 # shellcheck disable=SC2046
 perf stat -a --per-socket -x, -o saved.csv -e duration_time \
 	$(cut -d' ' -f2- shipped | tr ' ' '\n' | sort -u | as_sums | sed 's/^/-e /') sleep 1
 uncorectl eval --csv -p "$platform" saved.csv >theirs.csv
-uncorectl stat --csv -M all sleep 1 >ours.csv
+uncorectl stat --csv -f /root/shipped.json -M all sleep 1 >ours.csv 2>/dev/null
 while read -r name _; do
 	# This one is a difference, of counts that perf takes at different times.
 	[ "$name" = dram_page_empty_rate ] && tolerance=6 || tolerance=$TOLERANCE
 	check "$name" near "$(cell "$name" total 4 <theirs.csv | grep -vx 0)" \
 		"$(cell "$name" total 4 <ours.csv)" "$tolerance"
 done <shipped
+
+# Each metric gives the same on intel_uncore, if that knows the part.
+feed -M all
+uncorectl stat --csv -M all sleep 1 >ours.csv
+lab-driver in-tree 2>/dev/null
+if [ -e "/sys/bus/event_source/devices/${first_boxes%%/*}" ]; then
+	uncorectl stat --csv -M all sleep 1 >in-tree.csv
+	while read -r name _; do
+		[ "$name" = dram_page_empty_rate ] && tolerance=6 || tolerance=$TOLERANCE
+		case $platform:$name in
+		spr:link_* | emr:link_*)
+			check_fails "$name is withheld on intel_uncore" intel_uncore \
+				uncorectl stat -M "$name" true
+			;;
+		*)
+			check "$name on intel_uncore" near "$(cell "$name" total 4 <ours.csv | grep -vx 0)" \
+				"$(cell "$name" total 4 <in-tree.csv)" "$tolerance"
+			;;
+		esac
+	done <shipped
+else
+	skip 'the metrics on intel_uncore' 'it does not know the part'
+fi
+lab-driver ours
 
 # perf may print its metric with just one decimal.
 near_perf() {

@@ -7,6 +7,8 @@
 struct options {
 	struct metrics metrics;		/* those of --formulas, then the shipped ones */
 	char *names;			/* of -M, or NULL */
+	GPtrArray *events;		/* the arguments of -e, or NULL */
+	unsigned int levels;		/* of --per-node and its like */
 	const char *platform;
 	struct report report;
 	long interval;			/* in milliseconds, or 0 */

@@ -7,7 +7,7 @@
 #include "live/session.h"
 
 void find_pmus(struct pmus *pmus, const struct options *options);
-/* Chooses the metrics of -M, or the default ones. Returns false if one is left out. */
+/* Chooses the metrics of -M and -e, or the default ones. Returns false if one is left out. */
 bool choose_metrics(struct metrics *chosen, const struct options *options, struct pmus *pmus,
 		    unsigned int levels);
 void start_session(struct session *session);

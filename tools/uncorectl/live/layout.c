@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Decides on which PMUs of sysfs and on which CPUs each group is opened. */
+#include "pcie.h"
 #include "session.h"
 
 /* What sysfs says of a box PMU, read once for each layout. */
@@ -12,7 +13,7 @@ struct layout {
 	struct session *session;
 	const struct topology *topology;
 	GHashTable *boxes;	/* struct whereabouts, by struct box */
-	GHashTable *earlier;	/* the session's openings, by their keys */
+	GHashTable *earlier;	/* an index of the session's openings by their keys */
 };
 
 static void free_whereabouts(void *data)
@@ -54,42 +55,29 @@ static int node_of_box(struct layout *layout, const struct box *box, const struc
 	return NOWHERE;
 }
 
-static struct opening *new_opening(const struct group *group, const struct box *box,
-				   const struct cpu *cpu, int node)
-{
-	struct opening *opening = g_new(struct opening, 1);
-
-	*opening = (struct opening){
-		.group = group,
-		.box = box,
-		.cpu = *cpu,
-		.place = { LEVEL_SOCKET, cpu->socket, cpu->die, node, NOWHERE },
-		.events = g_array_new(false, true, sizeof(struct opened_event)),
-		.state = VALUE_NOT_COUNTED,
-	};
-	return opening;
-}
-
-/* An opening for a die stays the same one when another CPU takes over. */
+/*
+ * The openings of a box and die stay the same when another CPU takes over. So does the division
+ * of a stack among its devices.
+ */
 static char *key_of(const struct opening *opening)
 {
-	return g_strdup_printf("%p %p %d %d %d %s", opening->group, opening->box,
-			       opening->cpu.socket, opening->cpu.die,
-			       opening_pmu(opening)->per_die ? 0 : opening->cpu.number,
-			       opening->place.address);
+	return g_strdup_printf("%p %p %d %d %d", opening->group, opening->box, opening->cpu.socket,
+			       opening->cpu.die,
+			       opening_pmu(opening)->per_die ? 0 : opening->cpu.number);
 }
 
 /* Takes over @opening. */
 static void submit(struct layout *layout, struct opening *opening)
 {
 	g_autofree char *key = key_of(opening);
-	struct opening *earlier = g_hash_table_lookup(layout->earlier, key);
+	const GPtrArray *earlier = g_hash_table_lookup(layout->earlier, key);
+	struct opening *kept;
 
 	opening->wanted = true;
-	if (earlier) {
-		earlier->cpu = opening->cpu;
-		earlier->vacant = opening->vacant;
-		earlier->wanted = true;
+	for_each_item(kept, earlier) {
+		kept->cpu = opening->cpu;
+		kept->vacant = opening->vacant;
+		kept->wanted = true;
 	}
 	if (earlier || !opening->events->len)
 		opening_free(opening);
@@ -97,10 +85,10 @@ static void submit(struct layout *layout, struct opening *opening)
 		g_ptr_array_add(layout->session->openings, opening);
 }
 
-static void set_term(struct opened_event *event, const struct uncore_format *format, u64 value)
+static void set_term(u64 *config, const struct uncore_format *format, u64 value)
 {
-	event->config[format->word] &= ~format->mask;
-	deposit_bits(&event->config[format->word], format->mask, value);
+	config[format->word] &= ~format->mask;
+	deposit_bits(&config[format->word], format->mask, value);
 }
 
 static bool is_split(const struct layout *layout, const struct pmu *pmu)
@@ -108,39 +96,85 @@ static bool is_split(const struct layout *layout, const struct pmu *pmu)
 	return pmu->level != LEVEL_SOCKET && layout->session->levels & BIT(pmu->level);
 }
 
+/* With a @device, only its parts of an I/O stack are counted. */
 static void lay_out_box(struct layout *layout, const struct group *group, const struct box *box,
-			const struct cpu *cpu)
+			const struct cpu *cpu, const struct pcie_device *device)
 {
 	const struct pmu *pmu = group->members[0].pmu;
 	const struct die *die = topology_die(layout->topology, cpu);
 	bool per_cpu = !locate(layout, box)->cpus, split = is_split(layout, pmu);
-	struct opening *opening = new_opening(group, box, cpu,
+	struct opening *opening = opening_new(group, box, cpu,
 					      per_cpu ? cpu->node : node_of_box(layout, box, die));
+	struct place *place = &opening->place;
 
 	if (split) {
-		opening->place.level = pmu->level;
-		opening->place.box = box->number;
+		place->level = pmu->level;
+		place->box = box->number;
+	}
+	if (device) {
+		g_strlcpy(place->address, device->address, sizeof(place->address));
+		g_strlcpy(place->device, device->name, sizeof(place->device));
 	}
 	for (size_t m = 0; m < group->nr_members; m++) {
-		const struct counter *counter = &group->members[m];
+		struct counter counter = group->members[m];
 
-		if (counter->box == EVERY_BOX || counter->box == box->number ||
-		    (counter->any_box && split))
-			opening_add(opening, m);
+		if (device)
+			set_term(counter.config, pmu_format(pmu, "ch_mask"), device->parts);
+		if (counter.box == EVERY_BOX || counter.box == box->number ||
+		    (counter.any_box && split))
+			opening_add(opening, m, counter.config, 1);
 	}
 	submit(layout, opening);
 }
 
+/* Returns the parts of an I/O stack that each event of @group counts, or 0 if they differ. */
+static u64 parts_counted(const struct group *group)
+{
+	const struct uncore_format *format = pmu_format(group->members[0].pmu, "ch_mask");
+	u64 parts = format ? extract_bits(group->members[0].config[format->word], format->mask) : 0;
+
+	for (size_t m = 1; m < group->nr_members && parts; m++)
+		if (extract_bits(group->members[m].config[format->word], format->mask) != parts)
+			return 0;
+	return parts;
+}
+
+/* The parts that no device is known to have are counted too, so that the total is whole. */
+static void lay_out_stack(struct layout *layout, const struct group *group, const struct box *box,
+			  const struct cpu *cpu)
+{
+	g_autoptr(GArray) devices = pcie_devices(layout->topology, box->name, cpu);
+	struct pcie_device rest = { .parts = parts_counted(group) }, *device;
+
+	if (!rest.parts) {
+		lay_out_box(layout, group, box, cpu, NULL);
+		return;
+	}
+	for_each_in(device, devices) {
+		device->parts &= rest.parts;
+		rest.parts &= ~device->parts;
+		if (device->parts)
+			lay_out_box(layout, group, box, cpu, device);
+	}
+	if (rest.parts)
+		lay_out_box(layout, group, box, cpu, &rest);
+}
+
 static void lay_out_boxes(struct layout *layout, const struct group *group)
 {
+	const struct pmu *pmu = group->members[0].pmu;
 	const struct box *box;
 	const struct cpu *cpu;
 
-	for_each_in(box, group->members[0].pmu->boxes) {
+	for_each_in(box, pmu->boxes) {
 		const GArray *cpus = locate(layout, box)->cpus ?: layout->topology->cpus;
 
-		for_each_in(cpu, cpus)
-			lay_out_box(layout, group, box, cpu);
+		for_each_in(cpu, cpus) {
+			if (pmu->level == LEVEL_DEVICE && is_split(layout, pmu))
+				lay_out_stack(layout, group, box, cpu);
+			else
+				lay_out_box(layout, group, box, cpu, NULL);
+		}
 	}
 }
 
@@ -177,24 +211,20 @@ static int boxes_of_sum(struct layout *layout, const struct opening *opening, in
 
 static void add_to_sum(struct layout *layout, struct opening *opening, size_t member)
 {
-	const struct counter *counter = &opening->group->members[member];
-	const struct uncore_format *nth_box = pmu_format(counter->pmu, "nth_box");
-	struct opened_event *event = opening_add(opening, member);
-	int box = counter->box, first;
+	struct counter counter = opening->group->members[member];
+	const struct uncore_format *nth_box = pmu_format(counter.pmu, "nth_box");
+	int boxes = !opening->further_cluster, first = counter.box;
 
-	if (box == EVERY_BOX) {
+	if (counter.box == EVERY_BOX) {
 		if (needs_box_count(layout->session->metrics, opening->group->slots[member]))
-			event->boxes = boxes_of_sum(layout, opening, &first);
-		return;
+			boxes = boxes_of_sum(layout, opening, &first);
+	} else if (nth_box) {
+		/* A node's clock is that of its own first box. */
+		if (counter.any_box && layout->session->levels & BIT(LEVEL_NODE))
+			boxes = !!boxes_of_sum(layout, opening, &first);
+		set_term(counter.config, nth_box, first + 1);
 	}
-	/* A node's clock is that of its own first box. */
-	if (counter->any_box && opening->place.node != NOWHERE && counter->pmu->sums->len > 1 &&
-	    layout->session->levels & BIT(LEVEL_NODE))
-		boxes_of_sum(layout, opening, &box);
-	else
-		event->boxes = !opening->further_cluster;
-	if (nth_box)
-		set_term(event, nth_box, box + 1);
+	opening_add(opening, member, counter.config, boxes);
 }
 
 /* A cluster without an online CPU is served from another, whose node is then not its own. */
@@ -227,9 +257,21 @@ static bool lacks_only_vacant_dies(struct layout *layout, const struct box *sum)
 	return !left_out;
 }
 
+/* Whether the sum of @group would share the counters that its boxes' openings have anyway. */
+static bool shares_counters(const struct layout *layout, const struct group *group)
+{
+	const struct group *other;
+
+	for_each_in(other, layout->session->plan.groups)
+		if (other != group && other->members[0].pmu == group->members[0].pmu)
+			return false;
+	return group->members[0].pmu->level != LEVEL_DEVICE;
+}
+
 /*
  * A sum is opened on every die: one that its cpumask leaves out must not pass for idle. Where the
- * boxes count one by one, the sum is only tried, since its refusal may tell of a box that is lost.
+ * boxes count one by one, the sum is a trial. Its refusal may tell of a box that has no PMU, and
+ * its reads verify the registers, which those of box PMUs do not.
  */
 static void lay_out_sums(struct layout *layout, const struct group *group, const struct die *die)
 {
@@ -239,10 +281,11 @@ static void lay_out_sums(struct layout *layout, const struct group *group, const
 
 	for_each_in(sum, pmu->sums) {
 		const struct cpu *cpu = cpu_on_die(locate(layout, sum)->cpus, &die->first);
-		struct opening *opening = new_opening(group, sum, cpu ?: &die->first,
+		struct opening *opening = opening_new(group, sum, cpu ?: &die->first,
 						      by_node ? cpu->node : die->node);
 
 		opening->trial = is_split(layout, pmu);
+		opening->brief = opening->trial && !shares_counters(layout, group);
 		opening->vacant = !cpu && lacks_only_vacant_dies(layout, sum);
 		opening->further_cluster = sum != (struct box *)pmu->sums->data;
 		for (size_t m = 0; m < group->nr_members; m++)
@@ -257,16 +300,17 @@ void layout_openings(struct session *session)
 		.session = session,
 		.topology = &session->topology,
 		.boxes = g_hash_table_new_full(NULL, NULL, NULL, free_whereabouts),
-		.earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.earlier = index_new(),
 	};
 	const struct group *group;
 	const struct die *die;
 
 	for (guint i = 0; i < session->openings->len; i++) {
 		struct opening *opening = session->openings->pdata[i];
+		g_autofree char *key = key_of(opening);
 
 		opening->wanted = false;
-		g_hash_table_insert(layout.earlier, key_of(opening), opening);
+		index_add(layout.earlier, key, opening);
 	}
 	for_each_in(group, session->plan.groups) {
 		const struct pmu *pmu = group->members[0].pmu;

@@ -13,6 +13,9 @@
 #include "../driver/lib/cpu.h"
 #include "machine.h"
 
+#define PCI_DIRECTORY		"/sys/bus/pci/devices"
+#define PCI_CLASS_CXL_MEMORY	0x0502
+
 #define CPUID_TOPOLOGY_LEAF	0x1f
 #define CPUID_DOMAIN_TYPE(ecx)	((ecx) >> 8 & 0xff)
 #define CPUID_DOMAIN_DIE	5
@@ -357,4 +360,21 @@ const struct uncore_catalogue *catalogue_for(const struct processor *processor)
 		return NULL;
 	return uncore_catalogue_for(processor->family, processor->model, processor->stepping,
 				    &match);
+}
+
+/* The PCI class shows such memory also where the kernel has no driver for CXL. */
+bool has_cxl_memory(void)
+{
+	g_autoptr(GPtrArray) functions = names_in(PCI_DIRECTORY);
+
+	for (guint i = 0; i < functions->len; i++)
+		if (read_number(0, PCI_DIRECTORY "/%s/class", (char *)functions->pdata[i]) >> 8 ==
+		    PCI_CLASS_CXL_MEMORY)
+			return true;
+	return false;
+}
+
+bool has_persistent_memory(void)
+{
+	return any_file_matches("/sys/bus/nd/devices/nmem*");
 }

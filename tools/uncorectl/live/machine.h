@@ -74,6 +74,9 @@ struct processor {
 struct processor this_processor(void);
 const struct uncore_catalogue *catalogue_for(const struct processor *processor);
 
+bool has_cxl_memory(void);
+bool has_persistent_memory(void);
+
 bool any_file_matches(const char *pattern);
 /* The entries of a directory, in the order of their numbers. */
 GPtrArray *names_in(const char *format, ...) __printf(1, 2);

@@ -15,32 +15,53 @@ static struct opened_event *event_at(const struct opening *opening, size_t index
 	return &g_array_index(opening->events, struct opened_event, index);
 }
 
-struct opened_event *opening_add(struct opening *opening, size_t member)
+struct opening *opening_new(const struct group *group, const struct box *box,
+			    const struct cpu *cpu, int node)
+{
+	struct opening *opening = g_new(struct opening, 1);
+
+	*opening = (struct opening){
+		.group = group,
+		.box = box,
+		.cpu = *cpu,
+		.place = { LEVEL_SOCKET, cpu->socket, cpu->die, node, NOWHERE },
+		.events = g_array_new(false, true, sizeof(struct opened_event)),
+		.bookings = g_array_new(false, true, sizeof(struct booking)),
+		.state = VALUE_NOT_COUNTED,
+	};
+	return opening;
+}
+
+/* Equal events are opened once, since only our driver would let them share a counter. */
+static void add_event(struct opening *opening, size_t member, const u64 *config, double boxes)
+{
+	size_t size = UNCORE_WORDS * sizeof(*config), at = 0;
+
+	while (at < opening->events->len && memcmp(event_at(opening, at)->config, config, size))
+		at++;
+	if (at == opening->events->len)
+		memcpy(add_to(opening->events, struct opened_event)->config, config, size);
+	*add_to(opening->bookings, struct booking) = (struct booking){ member, at, boxes };
+}
+
+void opening_add(struct opening *opening, size_t member, const u64 config[UNCORE_WORDS],
+		 double boxes)
 {
 	const struct counter *counter = &opening->group->members[member];
 	const struct uncore_encoding *encoding = &counter->encoding;
-	struct opened_event *event = NULL;
+	u64 changed = config[UNCORE_CONFIG] ^ counter->config[UNCORE_CONFIG];
 
 	if (!pmu_has_driver(counter->pmu, DRIVER_IN_TREE) || !encoding->nr_requests) {
-		event = add_to(opening->events, struct opened_event);
-		*event = (struct opened_event){ .member = member, .boxes = 1 };
-		memcpy(event->config, counter->config, sizeof(event->config));
-		return event;
+		add_event(opening, member, config, boxes);
+		return;
 	}
-
 	/* intel_uncore neither pairs events nor fills in filters, so it gets the requests. */
 	for (size_t i = 0; i < encoding->nr_requests; i++) {
-		const struct uncore_request *request = &encoding->requests[i];
+		const struct uncore_request *asked = &encoding->requests[i];
+		u64 words[] = { asked->control ^ changed, asked->filter[0], asked->filter[1] };
 
-		event = add_to(opening->events, struct opened_event);
-		*event = (struct opened_event){
-			.member = member,
-			.config = { request->control, request->filter[0], request->filter[1] },
-			.adds = i,
-			.boxes = 1,
-		};
+		add_event(opening, member, words, i ? 0 : boxes);
 	}
-	return event;
 }
 
 void opening_free(void *data)
@@ -49,6 +70,7 @@ void opening_free(void *data)
 
 	opening_close(opening);
 	g_array_unref(opening->events);
+	g_array_unref(opening->bookings);
 	g_free(opening);
 }
 
@@ -81,14 +103,28 @@ static void close_first(struct opening *opening, size_t nr)
 		close(event_at(opening, --nr)->descriptor);
 }
 
+/* With this term, our driver checks at each read that no other tool has changed a register. */
+static const struct uncore_format *verify_term(const struct opening *opening)
+{
+	const struct pmu *pmu = opening_pmu(opening);
+	g_autofree char *format = !pmu->sum ? NULL :
+		read_text(PMU_DIRECTORY "/%s/format/verify", opening->box->name);
+
+	return format ? pmu_format(pmu, "verify") : NULL;
+}
+
 int opening_open(struct opening *opening)
 {
+	const struct uncore_format *verify = verify_term(opening);
 	long type = type_of(opening);
 
 	for (size_t i = 0; i < opening->events->len; i++) {
-		struct opened_event *event = event_at(opening, i);
-		struct perf_event_attr attr = attr_of(event, type);
+		struct opened_event *event = event_at(opening, i), asked = *event;
+		struct perf_event_attr attr;
 
+		if (verify)
+			asked.config[verify->word] |= verify->mask;
+		attr = attr_of(&asked, type);
 		attr.disabled = !i;
 		event->total = 0;
 		event->descriptor = syscall(SYS_perf_event_open, &attr, -1, opening->cpu.number,

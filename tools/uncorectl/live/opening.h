@@ -11,13 +11,17 @@
 
 /* One perf event of an opening. */
 struct opened_event {
-	size_t member;		/* of the group */
 	u64 config[UNCORE_WORDS];
-	bool adds;		/* to the event before it, which is of the same member */
-	double boxes;		/* how many it counts, where a formula asks for that */
 	int descriptor;
 	u64 total;		/* at the last reading */
 	u64 delta;		/* since the one before */
+};
+
+/* An event's count goes to a member of the group. */
+struct booking {
+	size_t member;
+	size_t event;
+	double boxes;		/* how many it adds to the member's, where a formula asks */
 };
 
 /* A group of the plan on one PMU of sysfs and one CPU. */
@@ -27,9 +31,11 @@ struct opening {
 	struct cpu cpu;
 	struct place place;	/* the finest that it can be booked to */
 	bool further_cluster;	/* of its die, so that the die is not counted twice */
-	bool trial;		/* it is opened only to learn whether the driver refuses it */
+	bool trial;		/* only its failure is booked, since others count its boxes */
+	bool brief;		/* a trial that is closed as soon as it has opened */
 	bool vacant;		/* the die has no such box, so there is nothing to open */
 	GArray *events;
+	GArray *bookings;
 	bool open;
 	u64 enabled;		/* nanoseconds, at the last reading */
 	u64 running;
@@ -60,8 +66,11 @@ static inline const struct pmu *opening_pmu(const struct opening *opening)
 	return opening->group->members[0].pmu;
 }
 
-/* Adds a member of the group. The caller may then change the config of the last event. */
-struct opened_event *opening_add(struct opening *opening, size_t member);
+struct opening *opening_new(const struct group *group, const struct box *box,
+			    const struct cpu *cpu, int node);
+/* Adds a member of the group, with @config in place of its own. */
+void opening_add(struct opening *opening, size_t member, const u64 config[UNCORE_WORDS],
+		 double boxes);
 void opening_free(void *opening);
 
 /* Gives the type and config words of an event, for those who open it themselves. */

@@ -185,21 +185,31 @@ static bool is_crowded(const struct pmu *pmu, const GArray *counters)
 	return !fit_together((struct counter *)own->data, own->len);
 }
 
-/* A definition with a higher rank is better. A level counts for more than a free counter. */
+static bool has_own_counter(const struct counter *counter)
+{
+	return counter->encoding.nr_requests &&
+	       uncore_dedicated_counter(counter->pmu->desc, counter->config[UNCORE_CONFIG]) >= 0;
+}
+
+/*
+ * A definition with a higher rank is better. What counts most is that it has the levels, then that
+ * it is not multiplexed, and then that it leaves the general counters to others.
+ */
 static int rank(const struct metric *metric, const struct pmus *pmus, const GArray *others,
 		unsigned int levels)
 {
 	g_autoptr(GArray) own = add_counters(NULL, metric, pmus);
 	g_autoptr(GArray) all = add_counters(NULL, metric, pmus);
 	const struct counter *counter;
-	bool crowded = false;
+	bool crowded = false, dedicated = true;
 
 	g_array_append_vals(all, others->data, others->len);
 	for_each_in(counter, own) {
 		levels &= BIT(counter->pmu->level) | (counter->pmu->sums->len > 1) << LEVEL_NODE;
 		crowded |= is_crowded(counter->pmu, all);
+		dedicated &= has_own_counter(counter);
 	}
-	return 2 * __builtin_popcount(levels & ~BIT(LEVEL_SOCKET)) + !crowded;
+	return 4 * __builtin_popcount(levels & ~BIT(LEVEL_SOCKET)) + 2 * !crowded + dedicated;
 }
 
 static bool is_alternative(const struct metric *other, const struct metric *metric,

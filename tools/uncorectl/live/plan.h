@@ -23,7 +23,7 @@ void plan_groups(struct plan *plan, const struct metrics *metrics, const struct 
 
 /*
  * Replaces shipped metrics in @chosen by other definitions from @all, if those can be told
- * apart at more of @levels, or if they leave a box type that has too few counters.
+ * apart at more of @levels, or take counters that are less in demand.
  */
 void plan_definitions(struct metrics *chosen, const struct metrics *all, struct pmus *pmus,
 		      unsigned int levels);

@@ -185,24 +185,26 @@ void scopes_build(struct session *session)
 
 static void book(const struct opening *opening)
 {
-	const struct opened_event *event;
+	const struct opened_event *events = (struct opened_event *)opening->events->data;
+	const struct booking *booking;
 
 	if (opening->trial && !opening->vacant && opening->state != VALUE_FAILED)
 		return;
-	for_each_in(event, opening->events) {
-		const struct counter *counter = &opening->group->members[event->member];
-		int slot = opening->group->slots[event->member];
+	for_each_in(booking, opening->bookings) {
+		const struct counter *counter = &opening->group->members[booking->member];
+		int slot = opening->group->slots[booking->member];
+		u64 delta = events[booking->event].delta;
 		struct count count = { .parts = 1, .state = opening->state };
 
 		if (!count.state) {
-			count.raw = event->delta / opening->counted;
+			count.raw = delta / opening->counted;
 			count.scaled = count.raw * counter->scale;
 			count.counted = opening->counted;
 			count.seconds = opening->seconds;
 		}
-		count.boxes = event->adds || opening->vacant ? 0 : event->boxes;
+		count.boxes = opening->vacant ? 0 : booking->boxes;
 		/* A mean over boxes leaves out a channel that has no memory, and so no clock. */
-		count.dies = opening->place.level == LEVEL_SOCKET || event->delta ? count.boxes : 0;
+		count.dies = opening->place.level == LEVEL_SOCKET || delta ? count.boxes : 0;
 		for (size_t kind = 0; kind < ARRAY_SIZE(opening->scopes); kind++)
 			if (opening->scopes[kind])
 				count_add(&opening->scopes[kind]->counts[slot], &count);

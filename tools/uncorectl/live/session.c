@@ -109,7 +109,7 @@ static void report_failure(struct session *session, const struct opening *openin
 
 static bool needs_no_counter(const struct opening *opening)
 {
-	return opening->vacant || (opening->trial && opening->tried && !opening->error);
+	return opening->vacant || (opening->brief && opening->tried && !opening->error);
 }
 
 /* The kernel never revives a failed event, but a new one may work: after a suspend, say. */
@@ -124,7 +124,7 @@ static void open_missing(struct session *session)
 			continue;
 		opening->error = opening_open(opening);
 		opening->tried = now();
-		if (opening->trial)
+		if (opening->brief)
 			opening_close(opening);
 		else if (!opening->error)
 			g_ptr_array_add(opened, opening);
@@ -169,17 +169,17 @@ static bool must_read_on_die(const struct session *session, const struct opening
 	       (topology_dies_in(&session->topology, opening->cpu.socket) > 1);
 }
 
-static bool move_to(int cpu)
+static bool move_to_die(const struct topology *topology, const struct cpu *neighbour)
 {
-	cpu_set_t *set = CPU_ALLOC(cpu + 1);
-	size_t size = CPU_ALLOC_SIZE(cpu + 1);
-	bool moved;
+	const struct die *die = topology_die(topology, neighbour);
+	const struct cpu *cpu;
+	cpu_set_t set;
 
-	CPU_ZERO_S(size, set);
-	CPU_SET_S(cpu, size, set);
-	moved = !sched_setaffinity(0, size, set);
-	CPU_FREE(set);
-	return moved;
+	CPU_ZERO(&set);
+	for_each_in(cpu, topology->cpus)
+		if (topology_die(topology, cpu) == die)
+			CPU_SET(cpu->number, &set);
+	return !sched_setaffinity(0, sizeof(set), &set);
 }
 
 static void read_openings(struct session *session)
@@ -199,7 +199,7 @@ static void read_openings(struct session *session)
 		if (!opening->wanted || needs_no_counter(opening))
 			continue;
 		if (was_open && must_read_on_die(session, opening) &&
-		    sched_getcpu() != opening->cpu.number && !move_to(opening->cpu.number))
+		    !move_to_die(&session->topology, &opening->cpu))
 			opening_close(opening);
 		opening_read(opening, seconds);
 		fault |= was_open && !opening->open;

@@ -20,7 +20,7 @@ furnish_server() {
 	apt-get update
 	apt-get install -y systemd-sysv udev initramfs-tools zstd cpio dkms git make gcc ccache \
 		pkg-config libglib2.0-dev libmicrohttpd-dev libpci-dev \
-		libjansson-dev libcsv-dev libncurses-dev linux-perf mokutil openssl sudo
+		libjansson-dev libcsv-dev libncurses-dev linux-perf mokutil openssl sudo dnf
 	printf '%s\n' virtio_pci virtio_blk ext4 crc32c >>/etc/initramfs-tools/modules
 	apt-get install -y linux-image-amd64 linux-headers-amd64
 

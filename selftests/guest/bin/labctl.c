@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -300,18 +302,25 @@ static void do_relay(char **args)
 	int out[2], errors[2], status;
 	struct pollfd fds[3];
 	char data[16384];
+	sigset_t ended;
 	pid_t child;
 
 	if (pipe2(out, O_CLOEXEC) || pipe2(errors, O_CLOEXEC))
 		err(1, "pipe");
+	/* RHEL 8 has no pidfd_open(). */
+	sigemptyset(&ended);
+	sigaddset(&ended, SIGCHLD);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_flags = SA_NOCLDSTOP }, NULL);
+	sigprocmask(SIG_BLOCK, &ended, NULL);
 	child = fork();
 	if (!child) {
+		sigprocmask(SIG_UNBLOCK, &ended, NULL);
 		dup2(out[1], STDOUT_FILENO);
 		dup2(errors[1], STDERR_FILENO);
 		execvp(args[0], args);
 		err(127, "%s", args[0]);
 	}
-	fds[0] = (struct pollfd){ syscall(SYS_pidfd_open, child, 0), POLLIN };
+	fds[0] = (struct pollfd){ signalfd(-1, &ended, 0), POLLIN };
 	fds[STDOUT_FILENO] = (struct pollfd){ out[0], POLLIN };
 	fds[STDERR_FILENO] = (struct pollfd){ errors[0], POLLIN };
 	if (fds[0].fd < 0)

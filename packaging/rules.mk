@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# make install [DESTDIR=] [EVENTS=], make uninstall, make deb
+# make install [DESTDIR=] [EVENTS=], make uninstall, make deb, make rpm [RPMBUILD_OPTIONS=]
 
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"$$/\1/p' dkms.conf)
 HOST_CFLAGS += -DUNCORE_VERSION='"$(VERSION)"'
@@ -19,7 +19,8 @@ DKMS_FILES = dkms.conf modules.mk Kbuild $(TABLES) $(shell find driver include -
 PARTS = driver documents selftests uncorectl
 SUBMAKE = $(MAKE) --no-print-directory
 
-.PHONY: install uninstall installables deb $(foreach part,$(PARTS),install-$(part) uninstall-$(part))
+.PHONY: install uninstall installables deb rpm
+.PHONY: $(foreach part,$(PARTS),install-$(part) uninstall-$(part))
 
 installables: $(TABLES) uncorectl selftests
 
@@ -75,8 +76,8 @@ install-documents:
 uninstall-documents:
 	rm -rf "$(DESTDIR)$(DOCUMENTS)"
 
-deb: export USER_EVENTS = $(EVENTS)
-deb:
-	@packaging/make-deb build/deb
+deb rpm: export USER_EVENTS = $(EVENTS)
+deb rpm:
+	@packaging/make-packages $@ $(VERSION)
 
 include packaging/selftests.mk

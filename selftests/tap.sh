@@ -56,9 +56,11 @@ check_fails() {
 	fi
 }
 
-# check_equal NAME EXPECTED ACTUAL
+# check_equal NAME EXPECTED ACTUAL: two commands that both fail would agree, so EXPECTED must
+# not be empty.
 check_equal() {
-	[ "$2" = "$3" ] && tap_status=0 || tap_status=1
+	[ "$2" ] || tap_note "nothing is expected: use check_silent or check_no_match for that"
+	[ "$2" ] && [ "$2" = "$3" ] && tap_status=0 || tap_status=1
 	[ "$tap_status" = 0 ] || tap_note "expected: $2" "actual:   $3"
 	tap_result "$tap_status" "$1"
 }

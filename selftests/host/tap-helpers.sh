@@ -16,6 +16,7 @@ verdict 'not ok' check false
 verdict 'not ok' check
 verdict ok check_equal a a
 verdict 'not ok' check_equal a b
+verdict 'not ok' check_equal '' ''
 verdict ok check_match 'a+' baa
 verdict 'not ok' check_match c baa
 verdict 'not ok' check_match '' baa

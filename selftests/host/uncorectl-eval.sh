@@ -39,6 +39,13 @@ saved() {
 	check_equal "$1" "$2" "$(values -f m.json "${@:4}" saved.txt)"
 }
 
+# unreadable NAME MESSAGE <FILE: the file gives no value at all.
+unreadable() {
+	metric x
+	cat >saved.txt
+	check_match "$1" "^exit 1 .*saved.txt:$2" "$(values -f m.json saved.txt) $(<errors)"
+}
+
 # refused NAME STATUS MESSAGE ARGUMENT...
 refused() {
 	check_match "$1" "$3.* exit $2" "$({ uncorectl "${@:4}" 2>&1 >/dev/null; echo "exit $?"; } | tr '\n' ' ')"
@@ -169,11 +176,11 @@ saved 'a box that drops out leaves no part of a total' 'total=8 total=missing ex
 1.0,5,,uncore_imc_1/x/,1000000000,100.00,,
 2.0,3,,uncore_imc_0/x/,1000000000,100.00,,
 END
-saved 'nor does a damaged first line' 'exit 1' x <<'END'
+unreadable 'nor does a damaged first line' '1: expected a count' <<'END'
 n/a,,uncore_imc_0/x/,9,100.00,,
 5,,uncore_imc_1/x/,9,100.00,,
 END
-saved 'or a last one that is cut short' 'exit 1' x <<'END'
+unreadable 'or a last one that is cut short' '2: expected a count' <<'END'
 3,,uncore_imc_0/x/,9,100.00,,
 5,,uncore_im
 END
@@ -207,15 +214,15 @@ saved 'a constant that is not known' 'total=missing exit 1' 'x / #num_packages' 
 check_match 'is asked for by name' 'give --set SOCKET_COUNT=' "$(<errors)"
 saved 'and is taken from --set' 'total=4 exit 0' 'x / #num_packages' -s socket_count=2 \
 	<<<'8,,x,9,100.00,,'
-saved 'a decimal comma between commas is refused' 'exit 1' x <<<'22,25,MiB,x,9,100,00,,'
-saved 'thousands separators are refused' 'exit 1' x <<<'1.234;;x;9;100;;'
-check_match 'by line' 'saved.txt:1: .*thousands' "$(<errors)"
+unreadable 'a decimal comma between commas is refused' '1: .*decimal comma' \
+	<<<'22,25,MiB,x,9,100,00,,'
+unreadable 'thousands separators are refused' '1: .*thousands' <<<'1.234;;x;9;100;;'
 
-saved "a spreadsheet's error is not taken for a comment" 'exit 1' x <<'END'
+unreadable "a spreadsheet's error is not taken for a comment" '1: expected a count' <<'END'
 #N/A,,uncore_imc_0/x/,9,100.00,,
 5,,uncore_imc_1/x/,9,100.00,,
 END
-saved 'a bad line is refused' 'exit 1' x < <(printf '\e[2J,,x,9,100.00,,\n')
+unreadable 'a bad line is refused' '1: expected a count' < <(printf '\e[2J,,x,9,100.00,,\n')
 check_equal 'and shown without its control characters' 0 "$(grep -c $'\e' errors)"
 saved 'runs that were appended without a title' 'total=2 total=4 exit 0' 'x / duration_time' <<'END'
 1.000000,2,,x,2000000000,100.00,,
@@ -332,15 +339,15 @@ check_equal 'list gives encoding, counters and filters' \
 	'["event=0x36,umask=0x3,filter_opc=?",[0],["filter_opc"]]' \
 	"$(uncorectl list -p snbep --json unc_c_tor_occupancy.miss_opcode |
 		jq -c '[.encoding, .counters, .needs]')"
-for folder in "$TOP"/sysfs-events/catalogue*/*/; do
-	uncorectl list -p "$(basename "$folder")" --json metrics | jq -r '.name + .formula'
+for directory in "$TOP"/sysfs-events/catalogue*/*/; do
+	uncorectl list -p "$(basename "$directory")" --json metrics | jq -r '.name + .formula'
 	# stat chooses among all definitions of these, by the counters that they take.
-	uncorectl list -p "$(basename "$folder")" --json -f "$TOP/tools/uncorectl/metrics/metrics.json" metrics |
+	uncorectl list -p "$(basename "$directory")" --json -f "$TOP/tools/uncorectl/metrics/metrics.json" metrics |
 		jq -r 'select(.lacks | not) | .name + .formula' |
 		grep -E '^(dram_(read_|write_)?bandwidth|uncore_frequency)'
 done | sort -u >used
-check_equal 'every shipped definition serves some platform' '' \
-	"$(jq -r '.[] | .MetricName + .MetricExpr' "$TOP/tools/uncorectl/metrics/metrics.json" | sort | comm -23 - used)"
+jq -r '.[] | .MetricName + .MetricExpr' "$TOP/tools/uncorectl/metrics/metrics.json" | sort -u >shipped
+check_equal 'every shipped definition serves some platform' "$(<shipped)" "$(comm -12 shipped used)"
 
 seconds() {
 	awk -v n="$1" 'BEGIN { for (t = 1; t <= n; t++) for (s = 0; s < 2; s++)
@@ -359,10 +366,10 @@ check_equal 'many metrics by name, of many raw events, take little time' 15000 "
 		awk -F, '$2 == "total" && $3 == "m" $4 / 2' | wc -l)"
 
 make -s -C "$TOP" install-uncorectl DESTDIR="$work/root" PREFIX=/opt >/dev/null
-check_equal 'the manual has every option' '' "$(uncorectl --help | grep -o -- '--[a-z-]\+' |
-	while read -r option; do
-		grep -qF -- "${option//-/\\-}" root/opt/share/man/man1/uncorectl.1 || echo "$option"
-	done)"
+options=$(uncorectl --help | grep -o -- '--[a-z-]\+')
+check_equal 'the manual has every option' "$options" "$(for option in $options; do
+	grep -qF -- "${option//-/\\-}" root/opt/share/man/man1/uncorectl.1 && echo "$option"
+done)"
 complete_line() {
 	bash -c '. root/opt/share/bash-completion/completions/uncorectl
 		COMP_WORDS=(uncorectl "$@") COMP_CWORD=$#
@@ -373,6 +380,6 @@ check_equal 'completion' 'status stat|--formulas|snbep|llc,uncore_frequency' \
 	"$(complete_line st)|$(complete_line stat --f)|$(complete_line list -p snb)|$(
 		complete_line eval -p gnr -M llc,unc)"
 make -s -C "$TOP" uninstall-uncorectl DESTDIR="$work/root" PREFIX=/opt
-check_equal 'uninstalling leaves no file' '' "$(find root -type f)"
+check_silent 'uninstalling leaves no file' find root -type f
 
 tap_done

@@ -145,32 +145,32 @@ TEST_F(box, a_group_keeps_to_one_pmu)
 
 TEST_F(box, multiplexing_reports_true_times)
 {
-	struct turn turns[5];
+	struct contender events[5];
 
 	for (int i = 0; i < 5; i++)
-		turns[i] = (struct turn){ OPEN(NO_GROUP, RAW, IMC, PLAIN_EVENT + i),
-					  PLAIN_EVENT + i };
-	take_turns(IMC, turns, 5);
+		events[i] = (struct contender){ OPEN(NO_GROUP, RAW, IMC, PLAIN_EVENT + i),
+						PLAIN_EVENT + i };
+	multiplex(IMC, events, 5);
 	for (int i = 0; i < 5; i++) {
-		EXPECT_TRUE(turns[i].share > 0.75 && turns[i].share < 0.85);
-		EXPECT_TRUE(turns[i].error < 0.01);
+		EXPECT_TRUE(events[i].share > 0.75 && events[i].share < 0.85);
+		EXPECT_TRUE(events[i].error < 0.01);
 	}
 }
 
-TEST_F(box, groups_take_turns_whole)
+TEST_F(box, groups_are_multiplexed_whole)
 {
-	struct turn turns[6];
+	struct contender events[6];
 
 	for (int i = 0; i < 6; i++) {
-		int leader = i % 3 ? turns[i - i % 3].fd : NO_GROUP;
+		int leader = i % 3 ? events[i - i % 3].fd : NO_GROUP;
 
-		turns[i] = (struct turn){ OPEN(leader, RAW, IMC, PLAIN_EVENT + i),
-					  PLAIN_EVENT + i };
+		events[i] = (struct contender){ OPEN(leader, RAW, IMC, PLAIN_EVENT + i),
+						PLAIN_EVENT + i };
 	}
-	take_turns(IMC, turns, 6);
+	multiplex(IMC, events, 6);
 	for (int i = 0; i < 6; i++) {
-		EXPECT_TRUE(turns[i].share > 0.45 && turns[i].share < 0.55);
-		EXPECT_TRUE(turns[i].error < 0.01);
+		EXPECT_TRUE(events[i].share > 0.45 && events[i].share < 0.55);
+		EXPECT_TRUE(events[i].error < 0.01);
 	}
 }
 
@@ -377,14 +377,14 @@ TEST_F(subchannels, it_takes_two_counters)
 TEST_F(subchannels, it_never_runs_on_one)
 {
 	int leader = OPEN(NO_GROUP, RAW, IMC, PLAIN_EVENT);
-	struct turn turns[] = { { leader, PLAIN_EVENT }, { .config = 0xcf06 } };
+	struct contender events[] = { { leader, PLAIN_EVENT }, { .config = 0xcf06 } };
 
 	OPEN(leader, RAW, IMC, PLAIN_EVENT + 1);
 	OPEN(leader, RAW, IMC, PLAIN_EVENT + 2);
-	turns[1].fd = OPEN(NO_GROUP, IMC "/cas_count_read/");
-	take_turns(IMC, turns, 2);
-	EXPECT_TRUE(turns[1].share > 0.45 && turns[1].share < 0.55);
-	EXPECT_TRUE(turns[0].error < 0.01 && turns[1].error < 0.01);
+	events[1].fd = OPEN(NO_GROUP, IMC "/cas_count_read/");
+	multiplex(IMC, events, 2);
+	EXPECT_TRUE(events[1].share > 0.45 && events[1].share < 0.55);
+	EXPECT_TRUE(events[0].error < 0.01 && events[1].error < 0.01);
 }
 
 TEST_HARNESS_MAIN

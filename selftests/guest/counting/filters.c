@@ -76,28 +76,29 @@ TEST_F(snbep, equal_values_count_together)
 	EXPECT_EQ(hit + missed, event_count(misses));
 }
 
-static void expect_turns(struct __test_metadata *_metadata, const char *pmu, const char *target)
+static void expect_multiplexing(struct __test_metadata *_metadata, const char *pmu,
+				const char *target)
 {
 	const char *event = "%s/event=0x35,umask=0x1,filter_opc=%#x/";
-	struct turn turns[] = {
+	struct contender events[] = {
 		{ OPEN(NO_GROUP, event, pmu, 0x182), INSERT, OPCODE(0x182) },
 		{ OPEN(NO_GROUP, event, pmu, 0x180), INSERT, OPCODE(0x180) },
 	};
 
-	take_turns(target, turns, 2);
-	EXPECT_TRUE(turns[0].share > 0.45 && turns[1].share > 0.45);
-	EXPECT_TRUE(turns[0].share + turns[1].share < 1.01);
-	EXPECT_TRUE(turns[0].error < 0.01 && turns[1].error < 0.01);
+	multiplex(target, events, 2);
+	EXPECT_TRUE(events[0].share > 0.45 && events[1].share > 0.45);
+	EXPECT_TRUE(events[0].share + events[1].share < 1.01);
+	EXPECT_TRUE(events[0].error < 0.01 && events[1].error < 0.01);
 }
 
-TEST_F(snbep, different_values_take_turns)
+TEST_F(snbep, different_values_are_multiplexed)
 {
-	expect_turns(_metadata, CBOX, CBOX);
+	expect_multiplexing(_metadata, CBOX, CBOX);
 }
 
-TEST_F(snbep, different_values_take_turns_in_sums)
+TEST_F(snbep, different_values_are_multiplexed_in_sums)
 {
-	expect_turns(_metadata, "uncore_sum_cbox", "cbox");
+	expect_multiplexing(_metadata, "uncore_sum_cbox", "cbox");
 }
 
 TEST_F(snbep, different_values_are_refused_in_a_group)
@@ -253,14 +254,14 @@ TEST_F(snbep, watchers_see_only_their_own_events)
 {
 	int tor = OPEN(NO_GROUP, CBOX "/unc_c_tor_occupancy.all/");
 	int ingress = OPEN(NO_GROUP, CBOX "/unc_c_rxr_occupancy.irq/");
-	struct turn turns[] = {
+	struct contender events[] = {
 		{ OPEN(tor, WATCHER), OCCUPANCY },
 		{ OPEN(ingress, WATCHER), 0x0111 },
 	};
 
-	take_turns(CBOX, turns, 2);
-	EXPECT_TRUE(turns[0].share > 0.45 && turns[1].share > 0.45);
-	EXPECT_TRUE(turns[0].error < 0.01 && turns[1].error < 0.01);
+	multiplex(CBOX, events, 2);
+	EXPECT_TRUE(events[0].share > 0.45 && events[1].share > 0.45);
+	EXPECT_TRUE(events[0].error < 0.01 && events[1].error < 0.01);
 }
 
 /* perf's core then keeps the watcher running as an event of its own. */

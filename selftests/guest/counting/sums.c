@@ -116,15 +116,15 @@ TEST_F(sum, a_group_must_fit_each_box)
 
 TEST_F(sum, multiplexing_reports_true_times)
 {
-	struct turn turns[6];
+	struct contender events[6];
 
 	for (int i = 0; i < 6; i++)
-		turns[i] = (struct turn){ OPEN(NO_GROUP, RAW, SUM, PLAIN_EVENT + i),
-					  PLAIN_EVENT + i };
-	take_turns("imc", turns, 6);
+		events[i] = (struct contender){ OPEN(NO_GROUP, RAW, SUM, PLAIN_EVENT + i),
+						PLAIN_EVENT + i };
+	multiplex("imc", events, 6);
 	for (int i = 0; i < 6; i++) {
-		EXPECT_TRUE(turns[i].share > 0.62 && turns[i].share < 0.72);
-		EXPECT_TRUE(turns[i].error < 0.01);
+		EXPECT_TRUE(events[i].share > 0.62 && events[i].share < 0.72);
+		EXPECT_TRUE(events[i].error < 0.01);
 	}
 }
 

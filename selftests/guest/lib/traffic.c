@@ -9,7 +9,7 @@
 #include "traffic.h"
 
 #define ENABLE_BIT	(1ull << 22)
-#define TURNS_US	400000
+#define MULTIPLEX_US	400000
 
 bool among(const char *word, const char *words)
 {
@@ -107,7 +107,7 @@ bool always_ran(int fd)
 	return !event_read(fd, &reading) && reading.enabled && reading.running == reading.enabled;
 }
 
-void take_turns(const char *target, struct turn *turns, int count)
+void multiplex(const char *target, struct contender *events, int count)
 {
 	struct reading before[count], after[count];
 	static struct lab_sent sent;
@@ -115,23 +115,23 @@ void take_turns(const char *target, struct turn *turns, int count)
 
 	for (int i = 0; i < count; i++) {
 		struct lab_packet packet = {
-			.config = turns[i].config, .attr = { turns[i].attr0 },
+			.config = events[i].config, .attr = { events[i].attr0 },
 			.count = 10000000 * (i + 1),
 		};
 
 		flows[i] = lab_flow(target, 0, &packet);
-		if (event_read(turns[i].fd, &before[i]))
+		if (event_read(events[i].fd, &before[i]))
 			errx(1, "event %d cannot be read", i);
 	}
-	usleep(TURNS_US);
+	usleep(MULTIPLEX_US);
 	for (int i = 0; i < count; i++) {
-		if (event_read(turns[i].fd, &after[i]))
+		if (event_read(events[i].fd, &after[i]))
 			errx(1, "event %d cannot be read", i);
-		turns[i].share = (double)(after[i].running - before[i].running) /
+		events[i].share = (double)(after[i].running - before[i].running) /
 				 (after[i].enabled - before[i].enabled);
 		if (lab_present() && lab_flow_stop(flows[i], &sent))
 			errx(1, "the model has no %s", target);
-		turns[i].error = !lab_present() ? 0 :
-			fabs((after[i].count - before[i].count) / turns[i].share / sent.total - 1);
+		events[i].error = !lab_present() ? 0 :
+			fabs((after[i].count - before[i].count) / events[i].share / sent.total - 1);
 	}
 }

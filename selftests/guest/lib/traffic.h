@@ -57,7 +57,7 @@ bool refused_for(const char *pmu, const char *text);
 /* Whether the event has been on a counter for all the time that it was enabled. */
 bool always_ran(int fd);
 
-struct turn {
+struct contender {
 	int fd;
 	uint64_t config, attr0;
 	double share;		/* of the time that it was running */
@@ -65,6 +65,6 @@ struct turn {
 };
 
 /* Lets the events run for a while, each with its own steady traffic on die 0. */
-void take_turns(const char *target, struct turn *turns, int count);
+void multiplex(const char *target, struct contender *events, int count);
 
 #endif

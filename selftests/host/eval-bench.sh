@@ -3,6 +3,7 @@
 #
 # The CPU time of uncorectl eval on this machine, against that which mawk needs to
 # split the same file and print a column. Each figure is the least of seven runs.
+# shellcheck disable=SC2016
 # shellcheck source=selftests/host/common.sh
 . "$(dirname "$0")/common.sh"
 set -e -o pipefail

@@ -119,6 +119,8 @@ gives 'a late reading has its own time' '1258 1258 1258 exit 0' <<'END'
 0.3,102,MiB,dram_read,170000000,100.00,,
 END
 
+gives "a spreadsheet's exponents" '1258 1258 exit 0' \
+	< <(printf '%d.0,1.2E+03,MiB,dram_read,2E+09,100.00,,\n' 1 2)
 gives 'a decimal comma between commas' 'exit 1' <<<'602,54,MiB,dram_read,1004228620,100,00,,'
 says 'locale.*LC_ALL=C'
 gives 'a decimal comma between semicolons' '1258 1258 exit 0' < <(tr ',.' ';,' <runs.csv)

@@ -84,12 +84,10 @@ void shape_learn(struct shape *shape, const char *line, const size_t *offsets, s
 		shape->pieces[i] = start - from;
 		to = mempcpy(to, from, start - from);
 		from = read_plain(start, shape->other_point, &number);
-		if (!from)
+		/* An exponent would pass for the text between two numbers. */
+		if (!from || g_ascii_isalpha(*from))
 			return;
 	}
-	/* An exponent would be left unread. */
-	if (g_ascii_isalpha(*from))
-		return;
 	shape->nr_numbers = nr;
 	shape->end = *from;
 	shape->text = g_steal_pointer(&text);

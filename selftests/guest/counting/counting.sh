@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # counting.sh COMMAND...: runs each test. None may upset the model or make an event fail.
+# The tests send the ticks that they expect.
+labctl say clock all 0 || exit
 status=0
 for command; do
 	echo "# $LAB_MACHINE, Linux $LAB_KERNEL: $command"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Filter registers, mostly those of Sandy Bridge-EP, and the event that watches counter 0. */
+#include <sys/wait.h>
+
 #include "kselftest_harness.h"
 #include "traffic.h"
 
@@ -238,16 +240,40 @@ TEST_F(snbep, four_bands_count_at_once)
 	}
 }
 
-TEST_F(snbep, a_watcher_needs_its_counter_0_event)
+static uint64_t time_running(int fd)
 {
-	int leader = OPEN(NO_GROUP, CBOX "/unc_c_clockticks/");
+	struct reading reading;
 
-	EXPECT_EQ(-EINVAL, event_open(0, NO_GROUP, WATCHER));
-	EXPECT_TRUE(refused_for(CBOX, "counter 0"));
-	EXPECT_EQ(-EINVAL, event_open(0, NO_GROUP, "unc_c_counter0_occupancy.sum"));
-	EXPECT_EQ(-EINVAL, event_open(0, leader, WATCHER));
-	OPEN(leader, CBOX "/unc_c_tor_occupancy.all/");
-	EXPECT_TRUE(always_ran(OPEN(leader, WATCHER)));
+	return event_read(fd, &reading) ? UINT64_MAX : reading.running;
+}
+
+TEST_F(snbep, a_lone_watcher_counts_while_its_process_has_an_event_on_counter_0)
+{
+	int watcher = OPEN(NO_GROUP, WATCHER), partner, ready[2];
+	uint64_t ran;
+	int64_t sent;
+
+	ASSERT_EQ(0, pipe(ready));
+	if (!fork()) {
+		OPEN(NO_GROUP, CBOX "/config=%d/", OCCUPANCY);
+		close(ready[1]);
+		_exit(usleep(20000));
+	}
+	close(ready[1]);
+	ASSERT_EQ(0, read(ready[0], &ran, 1));
+	wait(NULL);
+	EXPECT_EQ(0, time_running(watcher));
+
+	partner = OPEN(NO_GROUP, CBOX "/config=%d/", OCCUPANCY);
+	sent = lab_present() ? burst(CBOX, OCCUPANCY, 0, 0) : 0;
+	EXPECT_TRUE(!sent || sent == event_count(watcher));
+	EXPECT_TRUE(always_ran(OPEN(NO_GROUP, WATCHER)));
+
+	event_disable(partner);
+	ran = time_running(watcher);
+	usleep(20000);
+	EXPECT_LT(0, ran);
+	EXPECT_GT(ran + 10000, time_running(watcher));
 }
 
 TEST_F(snbep, watchers_see_only_their_own_events)

@@ -128,7 +128,7 @@ TEST_F(sum, multiplexing_reports_true_times)
 	}
 }
 
-/* Four events of @holder leave no counter for one of @waiter, until one of them goes. */
+/* Four pinned events of @holder leave no counter for one of @waiter, until one of them goes. */
 static void expect_to_wait(struct __test_metadata *_metadata, const char *holder,
 			   const char *waiter, const char *target)
 {
@@ -137,8 +137,13 @@ static void expect_to_wait(struct __test_metadata *_metadata, const char *holder
 	int64_t expected;
 	int held, fd;
 
-	for (int i = 0; i < 4; i++)
-		held = OPEN(NO_GROUP, RAW, holder, PLAIN_EVENT + i);
+	for (int i = 0; i < 4; i++) {
+		struct perf_event_attr attr;
+
+		ASSERT_EQ(0, event_encode(&attr, RAW, holder, PLAIN_EVENT + i));
+		attr.pinned = 1;
+		held = event_open_attr(&attr, 0, NO_GROUP);
+	}
 	fd = OPEN(NO_GROUP, RAW, waiter, config);
 	usleep(20000);
 	if (lab_present())
@@ -162,7 +167,7 @@ TEST_F(sum, runs_on_all_boxes_or_none)
 	expect_to_wait(_metadata, IMC, SUM, "imc");
 }
 
-TEST_F(sum, a_box_event_waits_for_a_sums_counter)
+TEST_F(sum, a_box_event_waits_for_pinned_sums)
 {
 	expect_to_wait(_metadata, SUM, IMC, IMC);
 }

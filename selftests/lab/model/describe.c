@@ -84,6 +84,7 @@ static void say_type(struct statement *s)
 	TAKE(freeze_enable, 0);
 	TAKE(bit_by_bit, 0);
 	TAKE(double_write, 0);
+	TAKE(clock, 0);
 	TAKE(by_code, 0);
 #undef TAKE
 	type->bits |= type->enable | type->tid_enable;
@@ -347,6 +348,7 @@ static void finish_box(struct box *box, GRand *junk)
 	if (info->has_fixed)
 		box_poke(box, LAB_REG_FIXED_CTR, (uint64_t)g_rand_int(junk) << 8);
 
+	box_set_clock(box, type->clock);
 	add_to_target("all", box);
 	add_to_target(info->name, box);
 	if (strcmp(info->name, info->type))
@@ -396,6 +398,7 @@ static const struct verb {
 	{ "header", say_header },
 	{ "unit", say_unit },
 	{ "erratum", say_erratum },
+	{ "clock", say_clock },
 	{ "restore", say_restore },
 };
 

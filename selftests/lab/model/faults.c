@@ -237,6 +237,20 @@ void say_erratum(struct statement *s)
 		model.double_write = state;
 }
 
+void say_clock(struct statement *s)
+{
+	g_autoptr(GPtrArray) found = find_boxes(s, next_word(s), take_die(s, LAB_ALL_DIES));
+	uint64_t rate = next_number(s);
+	struct box *box;
+
+	if (!statement_ok(s))
+		return;
+	for_each(box, found) {
+		box_catch_up(box);
+		box_set_clock(box, rate);
+	}
+}
+
 void say_restore(struct statement *s)
 {
 	struct function *function;

@@ -55,7 +55,7 @@ struct type {
 	uint64_t box, fixed_ctl, fixed_ctr, fixed_enable;
 	uint64_t bits, enable, tid_enable, equal, reset, wide, shadow;
 	uint64_t box_bits, reset_controls, reset_counters, freeze, freeze_enable;
-	uint64_t bit_by_bit, double_write, free_running, by_code;
+	uint64_t bit_by_bit, double_write, clock, free_running, by_code;
 	struct filter_register filter_register[LAB_MAX_FILTERS];
 	unsigned int nr_filter_registers;
 	GPtrArray *limits, *filters;
@@ -95,6 +95,7 @@ struct box {
 	uint64_t blind[LAB_REG_CTR], blind_ones[LAB_REG_CTR];
 	uint64_t reserved;		/* bits of its type's controls that this box lacks */
 	GPtrArray *streams, *held;
+	struct stream *clock;		/* the stream of its fixed counter, if that ticks by itself */
 
 	enum fault fault, built_with;
 	uint64_t fault_after, fault_times;
@@ -183,6 +184,7 @@ void gates_shut(int die, bool shut);
 /* traffic.c */
 uint64_t free_running_config(const struct type *type, unsigned int counter);
 uint64_t counter_mask(const struct box *box, int reg);
+void box_set_clock(struct box *box, uint64_t rate);
 void box_catch_up(struct box *box);
 void box_counter_was_read(struct box *box);
 void traffic_inject(GPtrArray *boxes, const struct lab_packet *packet, struct lab_sent *sent);

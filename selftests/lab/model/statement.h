@@ -39,6 +39,7 @@ void say_config(struct statement *s);
 void say_header(struct statement *s);
 void say_unit(struct statement *s);
 void say_erratum(struct statement *s);
+void say_clock(struct statement *s);
 void say_restore(struct statement *s);
 
 #endif

@@ -180,10 +180,28 @@ void box_counter_was_read(struct box *box)
 	}
 }
 
+/* Ticks that nobody has looked at yet are dropped, unless the caller has settled them. */
+void box_set_clock(struct box *box, uint64_t rate)
+{
+	if (box->clock)
+		g_ptr_array_remove_fast(box->streams, box->clock);
+	g_clear_pointer(&box->clock, g_free);
+	if (!rate)
+		return;
+	box->clock = g_new0(struct stream, 1);
+	box->clock->box = box;
+	box->clock->packet = (struct lab_packet){ .config = EVENT_FIXED, .count = rate };
+	box->clock->start = host_ns();
+	g_ptr_array_add(box->streams, box->clock);
+}
+
+/* A test that sends its own ticks takes the clock over. */
 static struct stream share_of(struct box *box, const struct lab_packet *packet)
 {
 	struct stream share = { .box = box, .packet = *packet };
 
+	if (packet->config == EVENT_FIXED)
+		box_set_clock(box, 0);
 	if (!(packet->flags & LAB_EVEN))
 		share.packet.count += box->info.index + 256 * box->info.die;
 	return share;

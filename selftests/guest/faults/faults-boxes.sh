@@ -10,8 +10,8 @@ READS=unc_m_cas_count.rd
 TRAFFIC='labctl inject imc 0x304 1000'
 REPROGRAM='labctl poke uncore_imc_1 ctl0 0x400001 die=1'
 
-# Matches the line of /proc/timer_list for a timer whose function is the driver's.
-OUR_TIMER='\[uncore_pmu\]'
+# Matches the driver's timer in /proc/timer_list. Older kernels do not name its module there.
+OUR_TIMER=', poll_die[ ,]'
 
 hidden_links() {
 	reload

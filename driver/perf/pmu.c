@@ -7,8 +7,11 @@
 #include "perf.h"
 #include "sysfs/attributes.h"
 
-/* perf 6.1 reads every event file of every PMU, whatever it is asked to do. */
-#define NAME_BUDGET	4000
+/*
+ * The most names that the box PMUs of one type list together. To find one name, perf
+ * reads them all, and this many add a fifth to its start-up.
+ */
+#define NAME_BUDGET	120
 
 /* In a type's ids. */
 #define HAS_PMU		XA_MARK_0
@@ -137,33 +140,22 @@ static int register_pmu(struct uncore_type *type, int id)
 	return error;
 }
 
-static unsigned int __init cost_of_listing(const struct uncore_catalogue *catalogue,
-					   const struct uncore_type *type)
+static bool __init is_cheap_to_list(const struct uncore_type *type,
+				    const struct uncore_section *section)
 {
-	return type->unknown ? 0 : type->nr_ids * catalogue->sections[type->index].nr_events;
-}
-
-/* Sum PMUs list all their names. Box PMUs get the rest of the budget, cheapest type first. */
-static bool __init is_cheap_to_list(const struct uncore_catalogue *catalogue,
-				    const struct uncore_type *type)
-{
-	unsigned long names = catalogue->nr_events;
-	struct uncore_type *other;
-
-	uncore_for_each_type(other)
-		if (cost_of_listing(catalogue, other) <= cost_of_listing(catalogue, type))
-			names += cost_of_listing(catalogue, other);
-	return names <= NAME_BUDGET;
+	return type->nr_ids == 1 || type->nr_ids * section->nr_events <= NAME_BUDGET;
 }
 
 static int __init create_directories(const struct uncore_catalogue *catalogue,
-				     struct uncore_type *type, bool all_on_boxes)
+				     struct uncore_type *type)
 {
 	struct uncore_format of_sums[] = {
 		uncore_nth_box_format(&type->desc), uncore_verify_format(&type->desc), {}
 	};
-	struct uncore_selection on_boxes = { .catalogue = catalogue, .suffix = "" };
-	struct uncore_selection on_sum = { .catalogue = catalogue, .suffix = ".sum" };
+	struct uncore_selection on_boxes = {
+		.catalogue = catalogue, .suffix = "", .per_die = true,
+	};
+	struct uncore_selection on_sum;
 	int error;
 
 	error = uncore_formats_create(&type->box_formats, &type->desc, NULL) ?:
@@ -173,8 +165,12 @@ static int __init create_directories(const struct uncore_catalogue *catalogue,
 
 	type->box_events.is_visible = box_event_is_visible;
 	on_boxes.section = &catalogue->sections[type->index];
-	on_boxes.listings = BIT(UNCORE_COMMON) | (all_on_boxes ? BIT(UNCORE_PUBLISHED) : 0);
-	on_sum.section = on_boxes.section;
+	on_boxes.listings = BIT(UNCORE_COMMON);
+	if (list_all || is_cheap_to_list(type, on_boxes.section))
+		on_boxes.listings |= BIT(UNCORE_PUBLISHED);
+
+	on_sum = on_boxes;
+	on_sum.suffix = ".sum";
 	on_sum.listings = BIT(UNCORE_COMMON) | BIT(UNCORE_PUBLISHED) | BIT(UNCORE_PORTABLE);
 	return uncore_events_create(&type->box_events, &on_boxes) ?:
 	       uncore_events_create(&type->sum_events, &on_sum);
@@ -234,8 +230,7 @@ int __init uncore_pmus_register(const struct uncore_catalogue *catalogue)
 	struct uncore_type *type;
 
 	uncore_for_each_type(type) {
-		error = error ?: create_directories(catalogue, type,
-						    list_all || is_cheap_to_list(catalogue, type));
+		error = error ?: create_directories(catalogue, type);
 		error = error ?: register_new_pmus(type);
 	}
 

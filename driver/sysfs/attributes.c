@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The format/ and events/ folders. Each is listed twice, to measure and to
+ * The format/ and events/ directories. Each is listed twice, to measure and to
  * fill, so that its thousands of files take one allocation.
  */
 #include <linux/bitmap.h>
@@ -10,7 +10,7 @@
 
 #include "attributes.h"
 
-struct folder {
+struct directory {
 	struct attribute **list;
 	struct perf_pmu_events_attr *files;
 	char *texts;
@@ -18,62 +18,62 @@ struct folder {
 	size_t text_size;
 };
 
-static void folder_append(struct folder *folder, const char *text)
+static void dir_append(struct directory *dir, const char *text)
 {
 	size_t length = strlen(text);
 
-	if (folder->texts)
-		memcpy(folder->texts + folder->text_size, text, length);
-	folder->text_size += length;
+	if (dir->texts)
+		memcpy(dir->texts + dir->text_size, text, length);
+	dir->text_size += length;
 }
 
-static void folder_add(struct folder *folder, const char *stem, const char *suffix,
-		       const char *extension, const char *contents)
+static void dir_add(struct directory *dir, const char *stem, const char *suffix,
+		    const char *extension, const char *contents)
 {
-	size_t name_at = folder->text_size, contents_at;
+	size_t name_at = dir->text_size, contents_at;
 
 	if (!*contents)
 		return;
 
-	folder_append(folder, stem);
-	folder_append(folder, suffix);
-	folder_append(folder, extension);
-	contents_at = ++folder->text_size;
-	folder_append(folder, contents);
-	folder->text_size++;
+	dir_append(dir, stem);
+	dir_append(dir, suffix);
+	dir_append(dir, extension);
+	contents_at = ++dir->text_size;
+	dir_append(dir, contents);
+	dir->text_size++;
 
-	if (folder->files) {
-		struct perf_pmu_events_attr *file = &folder->files[folder->nr_files];
+	if (dir->files) {
+		struct perf_pmu_events_attr *file = &dir->files[dir->nr_files];
 
 		sysfs_attr_init(&file->attr.attr);
-		file->attr.attr.name = folder->texts + name_at;
+		file->attr.attr.name = dir->texts + name_at;
 		file->attr.attr.mode = 0444;
 		file->attr.show = perf_event_sysfs_show;
-		file->event_str = folder->texts + contents_at;
-		folder->list[folder->nr_files] = &file->attr.attr;
+		file->event_str = dir->texts + contents_at;
+		dir->list[dir->nr_files] = &file->attr.attr;
 	}
-	folder->nr_files++;
+	dir->nr_files++;
 }
 
-static int folder_create(struct attribute_group *group, const char *name,
-			 void (*list)(struct folder *folder, const void *source),
-			 const void *source)
+static int dir_create(struct attribute_group *group, const char *name,
+		      void (*list)(struct directory *dir, const void *source),
+		      const void *source)
 {
-	struct folder size = {}, folder = {};
+	struct directory size = {}, dir = {};
 
 	group->name = name;
 	list(&size, source);
 	if (!size.nr_files)
 		return 0;
 
-	folder.list = kvzalloc((size.nr_files + 1) * sizeof(*folder.list) +
-			       size.nr_files * sizeof(*folder.files) + size.text_size, GFP_KERNEL);
-	if (!folder.list)
+	dir.list = kvzalloc((size.nr_files + 1) * sizeof(*dir.list) +
+			    size.nr_files * sizeof(*dir.files) + size.text_size, GFP_KERNEL);
+	if (!dir.list)
 		return -ENOMEM;
-	folder.files = (void *)(folder.list + size.nr_files + 1);
-	folder.texts = (void *)(folder.files + size.nr_files);
-	list(&folder, source);
-	group->attrs = folder.list;
+	dir.files = (void *)(dir.list + size.nr_files + 1);
+	dir.texts = (void *)(dir.files + size.nr_files);
+	list(&dir, source);
+	group->attrs = dir.list;
 	return 0;
 }
 
@@ -88,25 +88,25 @@ struct format_source {
 	const struct uncore_format *extra;	/* a list that ends in a zeroed entry, or NULL */
 };
 
-static void add_format(struct folder *folder, const struct uncore_format *format)
+static void add_format(struct directory *dir, const struct uncore_format *format)
 {
 	DECLARE_BITMAP(bits, 64);
 	char text[64];
 
 	bitmap_from_u64(bits, format->mask);
 	snprintf(text, sizeof(text), "%s:%64pbl", uncore_word_name(format->word), bits);
-	folder_add(folder, format->name, "", "", text);
+	dir_add(dir, format->name, "", "", text);
 }
 
-static void list_formats(struct folder *folder, const void *data)
+static void list_formats(struct directory *dir, const void *data)
 {
 	const struct format_source *source = data;
 	const struct uncore_format *format;
 
 	uncore_for_each(format, source->desc->formats, mask)
-		add_format(folder, format);
+		add_format(dir, format);
 	for (format = source->extra; format && format->mask; format++)
-		add_format(folder, format);
+		add_format(dir, format);
 }
 
 int uncore_formats_create(struct attribute_group *group, const struct uncore_type_desc *desc,
@@ -114,18 +114,18 @@ int uncore_formats_create(struct attribute_group *group, const struct uncore_typ
 {
 	struct format_source source = { desc, extra };
 
-	return folder_create(group, "format", list_formats, &source);
+	return dir_create(group, "format", list_formats, &source);
 }
 
 /* Marks an event's files with its box, and cuts off the term for that, which only sums have. */
-static void keep_to_one_box(struct folder *folder, size_t first, u8 nth_box)
+static void keep_to_one_box(struct directory *dir, size_t first, u8 nth_box)
 {
-	*strrchr(folder->files[first].event_str, ',') = '\0';
-	while (first < folder->nr_files)
-		folder->files[first++].id = nth_box;
+	*strrchr(dir->files[first].event_str, ',') = '\0';
+	while (first < dir->nr_files)
+		dir->files[first++].id = nth_box;
 }
 
-static void list_events(struct folder *folder, const void *data)
+static void list_events(struct directory *dir, const void *data)
 {
 	const struct uncore_selection *selection = data;
 	const struct uncore_catalogue *catalogue = selection->catalogue;
@@ -137,19 +137,22 @@ static void list_events(struct folder *folder, const void *data)
 			&catalogue->events[selection->section->first_event + i];
 		const char *suffix = event->listing == UNCORE_PORTABLE ? "" : selection->suffix;
 		const char *name = strings + event->name;
-		size_t first = folder->nr_files;
+		size_t first = dir->nr_files;
 
 		if (!(selection->listings & BIT(event->listing)))
 			continue;
-		folder_add(folder, name, suffix, "", strings + event->terms);
-		folder_add(folder, name, suffix, ".scale", strings + event->scale);
-		folder_add(folder, name, suffix, ".unit", strings + event->unit);
-		if (event->nth_box && folder->files && !*selection->suffix)
-			keep_to_one_box(folder, first, event->nth_box);
+		dir_add(dir, name, suffix, "", strings + event->terms);
+		dir_add(dir, name, suffix, ".scale", strings + event->scale);
+		dir_add(dir, name, suffix, ".unit", strings + event->unit);
+		/* Otherwise "perf stat -C" adds a die's count once for each of its CPUs. */
+		if (selection->per_die)
+			dir_add(dir, name, suffix, ".per-pkg", "1");
+		if (event->nth_box && dir->files && !*selection->suffix)
+			keep_to_one_box(dir, first, event->nth_box);
 	}
 }
 
 int uncore_events_create(struct attribute_group *group, const struct uncore_selection *selection)
 {
-	return folder_create(group, "events", list_events, selection);
+	return dir_create(group, "events", list_events, selection);
 }

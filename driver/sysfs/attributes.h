@@ -6,12 +6,13 @@
 
 #include "uncore_catalogue.h"
 
-/* Which of a unit's events an events/ folder shows, and under what names. */
+/* Which of a box type's events an events/ directory shows, and under what names. */
 struct uncore_selection {
 	const struct uncore_catalogue *catalogue;
 	const struct uncore_section *section;
 	unsigned int listings;	/* a bit for each enum uncore_listing */
 	const char *suffix;	/* for all names but the portable ones */
+	bool per_die;		/* every CPU of a die gives the same count */
 };
 
 /* A group owns copies of its texts, so it outlives the tables. Its attrs stay NULL if empty. */

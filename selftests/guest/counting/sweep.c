@@ -203,7 +203,7 @@ static void check_event(const struct named *event, struct traffic own,
 /* Returns how many of the @count events have the first one's type. */
 static int sweep_type(const struct named *events, int count)
 {
-	bool all_listed = among(platform(), "snbep grr wsm") ||
+	bool all_listed = among(platform(), "nhm wsm") ||
 			  among(pmu_text("/sys/module/uncore_pmu/parameters/list_all"), "Y");
 	struct traffic own, neighbour = { .config = PLAIN_EVENT };
 	int n, nr_published = 0;

@@ -74,7 +74,8 @@ int named_events(struct named **events, int most)
 		if (!*events)
 			err(1, "events");
 		for (char **path = found.gl_pathv; left; path++, left--) {
-			if (ends_with(*path, ".scale") || ends_with(*path, ".unit"))
+			if (ends_with(*path, ".scale") || ends_with(*path, ".unit") ||
+			    ends_with(*path, ".per-pkg"))
 				continue;
 			if (most && random() % left >= wanted)
 				continue;

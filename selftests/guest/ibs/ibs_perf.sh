@@ -119,7 +119,7 @@ labctl say ibs clear 1
 labctl say ibs sample 1 0x13 $((300 << 32 | MISSED_LOAD))
 labctl say ibs sample 1 0x03 $((100 << 32 | MISSED_LOAD)) count=3
 check_equal "uncorectl gives the remote share and the mean latencies" \
-	"remote_share 25.00 local_load_latency 100.00 remote_load_latency 300.00" \
+	"remote_load_share 25.00 local_load_latency 100.00 remote_load_latency 300.00" \
 	"$(uncorectl stat -M numa -- sh -c 'labctl say ibs play 1; usleep 100000' 2>&1 |
 		awk '/^remote|_latency/ { print $1, $2 }' | xargs)"
 labctl say ibs clear 1

@@ -19,8 +19,7 @@ static const struct {
 	{ "iio", LEVEL_DEVICE },
 };
 
-/* Returns the PMU called @name, which is added if it is new. */
-static struct pmu *pmu_called(struct pmus *pmus, const char *name, const char *driver)
+struct pmu *pmu_called(struct pmus *pmus, const char *name, const char *driver)
 {
 	struct event event = { .box = EVERY_BOX };
 	struct pmu *pmu;
@@ -46,12 +45,13 @@ static struct pmu *pmu_called(struct pmus *pmus, const char *name, const char *d
 	return pmu;
 }
 
-static void add_box(GArray *boxes, const char *name, int number)
+struct box *add_box(GArray *boxes, const char *name, int number)
 {
 	struct box *box = add_to(boxes, struct box);
 
 	g_strlcpy(box->name, name, sizeof(box->name));
 	box->number = MAX(number, 0);
+	return box;
 }
 
 static void find_rules(struct pmu *pmu, const struct uncore_catalogue *catalogue, const char *type)
@@ -115,7 +115,7 @@ static bool claim_any(struct pmus *pmus, const char *name)
 
 /* Each directory of PMU_DIRECTORY goes to the first of these that takes it. */
 static bool (*const claims[])(struct pmus *pmus, const char *name) = {
-	claim_intel, claim_ibs, claim_any,
+	claim_intel, claim_amd, claim_ibs, claim_any,
 };
 
 void pmus_of_machine(struct pmus *pmus)
@@ -174,6 +174,8 @@ void pmus_clear(struct pmus *pmus)
 		g_array_unref(pmu->boxes);
 		g_array_unref(pmu->sums);
 		g_array_unref(pmu->formats);
+		if (pmu->own_events)
+			g_array_unref(pmu->own_events);
 	}
 	g_free(pmus->list);
 	if (pmus->answers)

@@ -102,14 +102,15 @@ static void lay_out_box(struct layout *layout, const struct group *group, const 
 {
 	const struct pmu *pmu = group->members[0].pmu;
 	const struct die *die = topology_die(layout->topology, cpu);
-	bool per_cpu = !locate(layout, box)->cpus, split = is_split(layout, pmu);
+	bool per_cpu = pmu->in_node_of_cpu || !locate(layout, box)->cpus;
+	bool split = is_split(layout, pmu);
 	struct opening *opening = opening_new(group, box, cpu,
 					      per_cpu ? cpu->node : node_of_box(layout, box, die));
 	struct place *place = &opening->place;
 
 	if (split) {
 		place->level = pmu->level;
-		place->box = box->number;
+		place->box = box->number - box->first_of_socket;
 	}
 	if (device) {
 		g_strlcpy(place->address, device->address, sizeof(place->address));
@@ -120,6 +121,8 @@ static void lay_out_box(struct layout *layout, const struct group *group, const 
 
 		if (device)
 			set_term(counter.config, pmu_format(pmu, "ch_mask"), device->parts);
+		if (box->code)
+			set_term(counter.config, pmu_format(pmu, "event"), box->code);
 		if (counter.box == EVERY_BOX || counter.box == box->number ||
 		    (counter.any_box && split))
 			opening_add(opening, m, counter.config, 1);

@@ -101,8 +101,10 @@ static int compare_cpus(const void *left, const void *right)
 	       a->number - b->number;
 }
 
+/* Linux may call each of AMD's core chiplets a die, but they all share their socket's uncore. */
 static void find_cpus(struct topology *topology)
 {
+	bool has_dies = strcmp(this_processor().vendor, "AuthenticAMD");
 	g_autoptr(GArray) numbers = parse_list(topology->online);
 	struct cpu *cpu;
 	int *number;
@@ -112,7 +114,7 @@ static void find_cpus(struct topology *topology)
 		*add_to(topology->cpus, struct cpu) = (struct cpu){
 			.number = *number,
 			.socket = read_id(*number, "physical_package_id"),
-			.die = read_id(*number, "die_id"),
+			.die = has_dies ? read_id(*number, "die_id") : 0,
 			.core = read_id(*number, "core_id"),
 		};
 	g_array_sort(topology->cpus, compare_cpus);

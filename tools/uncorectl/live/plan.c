@@ -52,6 +52,15 @@ static bool try_adding(struct group *group, const struct counter *counter)
 	return false;
 }
 
+static size_t count_together(const struct group *group, const struct group *part)
+{
+	size_t nr = group->nr_members;
+
+	for (size_t p = 0; p < part->nr_members; p++)
+		nr += find_member(group, &part->members[p]) < 0;
+	return nr;
+}
+
 /* Whether @part may join the events of other metrics. */
 static bool may_join(const struct group *group, const struct group *part)
 {
@@ -59,6 +68,8 @@ static bool may_join(const struct group *group, const struct group *part)
 
 	if (group->members[0].pmu != pmu)
 		return false;
+	if (count_together(group, part) <= pmu->counters)
+		return true;
 	for (size_t p = 0; p < part->nr_members; p++) {
 		const struct counter *counter = &part->members[p];
 

@@ -34,11 +34,17 @@ static GPtrArray *names_in_sysfs(const struct pmu *pmu)
 
 GPtrArray *pmu_event_names(const struct pmu *pmu)
 {
+	const struct named *named;
 	GPtrArray *names;
 
-	if (pmu->sysfs_names)
+	if (pmu->sysfs_names && !pmu->own_events)
 		return names_in_sysfs(pmu);
 	names = g_ptr_array_new_with_free_func(g_free);
+	if (pmu->own_events) {
+		for_each_in(named, pmu->own_events)
+			g_ptr_array_add(names, g_strdup(named->name));
+		return names;
+	}
 	for (size_t i = 0; i < pmu->section->nr_events; i++) {
 		const struct uncore_named_event *event = listed_event(pmu, i);
 
@@ -52,6 +58,7 @@ static void describe(struct named *named, const char *terms, const char *scale, 
 {
 	snprintf(named->terms, sizeof(named->terms), "%s", terms);
 	snprintf(named->unit, sizeof(named->unit), "%s", unit ?: "");
+	named->description = NULL;
 	named->scale = scale && *scale ? strtod(scale, NULL) : 1;
 }
 
@@ -69,6 +76,19 @@ static bool lookup_in_sysfs(const struct pmu *pmu, const char *name, const char 
 	unit = read_text(PMU_DIRECTORY "/%s/events/%s.unit", directory, named->name);
 	describe(named, terms, scale, unit);
 	return true;
+}
+
+static bool lookup_in_own(const struct pmu *pmu, const char *name, struct named *named)
+{
+	const struct named *own;
+
+	for_each_in(own, pmu->own_events) {
+		if (!strcmp(own->name, name)) {
+			*named = *own;
+			return true;
+		}
+	}
+	return false;
 }
 
 struct wanted {
@@ -90,6 +110,8 @@ bool pmu_lookup(const struct pmu *pmu, const char *name, struct named *named)
 	const struct uncore_named_event *event;
 	struct wanted wanted;
 
+	if (pmu->own_events)
+		return lookup_in_own(pmu, name, named);
 	if (pmu->sysfs_names)
 		return lookup_in_sysfs(pmu, name, "", named) ||
 		       (pmu->sum && lookup_in_sysfs(pmu, name, ".sum", named));

@@ -9,12 +9,15 @@
 
 #define DRIVER_OURS	"uncore_pmu"
 #define DRIVER_IN_TREE	"intel_uncore"
+#define DRIVER_AMD	"amd_uncore"
 #define DRIVER_IBS	"ibs_nb"
 
 /* A directory of PMU_DIRECTORY: a box, or a sum over the boxes of a die or cluster. */
 struct box {
 	char name[64];
 	int number;
+	int first_of_socket;	/* where AMD's numbers run on from one socket to the next */
+	int code;		/* the event code that stands for it on AMD's fabric, or 0 */
 };
 
 /* What events name as their PMU: all the boxes of a type, or a PMU of the kernel by itself. */
@@ -27,8 +30,11 @@ struct pmu {
 	GArray *sums;		/* one, or one for each sub-NUMA cluster; or none */
 	enum level level;	/* what its boxes are, if users tell them apart */
 	bool per_die;		/* a box counts a die, whichever of its CPUs serves it */
+	bool in_node_of_cpu;	/* a box belongs to the NUMA node of the CPU that serves it */
 	bool sum;		/* its events are called NAME.sum */
 	bool sysfs_names;	/* its events and formats are not the catalogue's */
+	size_t counters;	/* of a box whose other rules are unknown, or 0 */
+	GArray *own_events;	/* struct named, for a driver that lists none; or NULL */
 	GArray *formats;	/* read when first needed */
 	/* These give the rules of its counters and filters, and are NULL if those are unknown. */
 	const struct uncore_catalogue *catalogue;
@@ -51,6 +57,7 @@ struct named {
 	char terms[4096];
 	char unit[32];
 	double scale;
+	const char *description;	/* of one of own_events, or NULL */
 };
 
 /* An event, ready to be opened on a box of its PMU. */
@@ -70,6 +77,14 @@ void pmus_of_machine(struct pmus *pmus);
 void pmus_of_platform(struct pmus *pmus, const char *name);
 void pmus_clear(struct pmus *pmus);
 char *platform_names(void);
+/* Returns the PMU called @name, which is added if it is new. */
+struct pmu *pmu_called(struct pmus *pmus, const char *name, const char *driver);
+struct box *add_box(GArray *boxes, const char *name, int number);
+
+/* amd.c. Returns whether the directory @name is dealt with. */
+bool claim_amd(struct pmus *pmus, const char *name);
+/* Whether this machine counts DRAM's reads and writes only together. */
+bool amd_merges_directions(void);
 
 /* in_tree.c. Returns NULL, or why intel_uncore would count something else than @counter. */
 const char *in_tree_objection(const struct counter *counter);

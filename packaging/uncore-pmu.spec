@@ -64,6 +64,15 @@ rm %{buildroot}%{_datadir}/doc/%{name}/CREDITS
 # The other tests boot emulated servers, which they first fetch.
 ./uncorectl --version | grep -F %{version}
 
+%post
+%systemd_post uncorectl-export.service
+
+%preun
+%systemd_preun uncorectl-export.service
+
+%postun
+%systemd_postun_with_restart uncorectl-export.service
+
 # An upgrade runs the old package's preun before the new one's posttrans, so that this
 # order also holds when only the release changes. Through an upgrade the loaded driver
 # keeps counting, until its successor is built.
@@ -81,6 +90,8 @@ fi
 %{_bindir}/uncorectl
 %{_prefix}/sbin/uncore-pmu-report
 %{_prefix}/libexec/%{name}-selftests/
+%{_unitdir}/uncorectl-export.service
+%{_datadir}/%{name}/
 %dir %{_datadir}/bash-completion
 %dir %{_datadir}/bash-completion/completions
 %{_datadir}/bash-completion/completions/uncorectl

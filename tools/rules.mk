@@ -8,7 +8,8 @@ UNCORECTL_SOURCES = $(wildcard tools/lib/*.c tools/uncorectl/*.c tools/uncorectl
 	$(DESCRIPTIONS) generated/uncore_catalogues.c generated/ibs_catalogues.c
 UNCORECTL_OBJECTS = $(UNCORECTL_SOURCES:%=build/uncorectl/%.o)
 UNCORECTL_FILES = bin/uncorectl share/man/man1/uncorectl.1 \
-	share/bash-completion/completions/uncorectl
+	share/bash-completion/completions/uncorectl lib/systemd/system/uncorectl-export.service \
+	share/uncore-pmu/prometheus-rules.yml
 
 uncorectl: $(UNCORECTL_OBJECTS)
 	@echo '  HOSTLD  $@'
@@ -19,7 +20,8 @@ build/uncorectl/%.o: % | build/uncorectl/libraries
 	@echo '  HOSTCC  $<'
 	@$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-build/uncorectl/tools/uncorectl/metrics/shipped.S.o: tools/uncorectl/metrics/metrics.json
+build/uncorectl/tools/uncorectl/metrics/shipped.S.o: tools/uncorectl/metrics/metrics.json \
+	sysfs-events/descriptions.json
 build/uncorectl/tools/uncorectl/main.c.o: dkms.conf
 
 build/uncorectl/libraries:
@@ -41,8 +43,13 @@ install-uncorectl: uncorectl
 	install -D -m 755 uncorectl "$(DESTDIR)$(PREFIX)/$(word 1,$(UNCORECTL_FILES))"
 	install -D -m 644 tools/uncorectl/uncorectl.1 "$(DESTDIR)$(PREFIX)/$(word 2,$(UNCORECTL_FILES))"
 	install -D -m 644 tools/uncorectl/completion.bash "$(DESTDIR)$(PREFIX)/$(word 3,$(UNCORECTL_FILES))"
+	sed 's|@PREFIX@|$(PREFIX)|' tools/uncorectl/export/uncorectl-export.service | \
+		install -D -m 644 /dev/stdin "$(DESTDIR)$(PREFIX)/$(word 4,$(UNCORECTL_FILES))"
+	install -D -m 644 tools/uncorectl/export/prometheus-rules.yml \
+		"$(DESTDIR)$(PREFIX)/$(word 5,$(UNCORECTL_FILES))"
 
 uninstall-uncorectl:
 	rm -f $(foreach file,$(UNCORECTL_FILES),"$(DESTDIR)$(PREFIX)/$(file)")
+	rmdir "$(DESTDIR)$(PREFIX)/share/uncore-pmu" 2>/dev/null || true
 
 host-programs: uncorectl

@@ -4,18 +4,21 @@
 #include <getopt.h>
 
 #include "commands/commands.h"
+#include "export/http.h"
 
 static const char usage[] =
 "Usage: uncorectl status [--json]\n"
-"       uncorectl list [-p PLATFORM] [-f FILE] [--json] [PATTERN]\n"
+"       uncorectl list [-p PLATFORM] [--event-file FILE] [OPTIONS] [PATTERN]\n"
 "       uncorectl stat [-M METRICS] [-e EVENTS] [-I MS [-n COUNT]] [OPTIONS] [-- COMMAND...]\n"
 "       uncorectl top  [-I MS] [-n COUNT]\n"
+"       uncorectl export [--listen ADDRESS:PORT] [-M METRICS] [-f FILE]\n"
 "       uncorectl eval [-M METRICS] [-p PLATFORM] [--summary] [OPTIONS] [FILE]\n"
 "\n"
 "  status  say what counts on this machine, what does not, and how to mend it\n"
 "  list    show metrics and events\n"
 "  stat    count metrics for each socket and in total\n"
 "  top     show bandwidth, link load and cache misses as live bars\n"
+"  export  serve counts to Prometheus over HTTP\n"
 "  eval    work out metrics from a saved run, such as that of perf stat -x or -j\n"
 "\n"
 "  -M, --metrics LIST      names, groups or globs, with commas between; or all\n"
@@ -31,6 +34,9 @@ static const char usage[] =
 "      --csv, --json       print CSV or JSON lines instead of a table\n"
 "      --prometheus FILE   replace FILE with each sample; - prints instead\n"
 "      --summary           give mean, median, 99th percentile and peak\n"
+"      --listen IP:PORT    serve there, and not on " HTTP_DEFAULT_ADDRESS "\n"
+"      --event-file FILE   take descriptions from this JSON file, and not from perf\n"
+"      --names             list names alone\n"
 "  -h, --help              show this text\n"
 "      --version           show the version\n"
 "\n"
@@ -54,6 +60,9 @@ static const struct option long_options[] = {
 	{ "json", no_argument, NULL, 'J' },
 	{ "prometheus", required_argument, NULL, 'P' },
 	{ "summary", no_argument, NULL, 'S' },
+	{ "listen", required_argument, NULL, 'A' },
+	{ "event-file", required_argument, NULL, 'F' },
+	{ "names", no_argument, NULL, 'W' },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -65,9 +74,10 @@ static const struct command {
 	int max_arguments;	/* or -1 for a command, at which options end */
 } commands[] = {
 	{ "status", run_status, "J", 0 },
-	{ "list", run_list, "pfsJ", 1 },
+	{ "list", run_list, "pfsJFW", 1 },
 	{ "stat", run_stat, "MeInfsoCJP1234", -1 },
 	{ "top", run_top, "In", 0 },
+	{ "export", run_export, "AMfs", 0 },
 	{ "eval", run_eval, "MpfsoCJPS", 1 },
 };
 
@@ -169,6 +179,16 @@ static void take_option(struct options *options, int letter)
 		break;
 	case 'n':
 		options->samples = parse_count(letter, INT32_MAX);
+		break;
+	case 'A':
+		options->listen = optarg;
+		break;
+	case 'F':
+		options->event_files = options->event_files ?: g_ptr_array_new();
+		g_ptr_array_add(options->event_files, optarg);
+		break;
+	case 'W':
+		options->names_only = true;
 		break;
 	case 's':
 		setting_add(optarg);

@@ -14,6 +14,9 @@ struct options {
 	long interval;			/* in milliseconds, or 0 */
 	long samples;			/* or 0 for no limit */
 	bool summary;
+	const char *listen;		/* or NULL for the default */
+	GPtrArray *event_files;		/* or NULL */
+	bool names_only;
 	char **arguments;
 };
 
@@ -22,6 +25,7 @@ int run_status(struct options *options);
 int run_list(struct options *options);
 int run_stat(struct options *options);
 int run_top(struct options *options);
+int run_export(struct options *options);
 int run_eval(struct options *options);
 
 #endif

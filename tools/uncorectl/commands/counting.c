@@ -2,7 +2,7 @@
 /* From the command line to a session that counts. */
 #include "counting.h"
 
-static bool has_formulas(const struct options *options)
+bool has_formulas(const struct options *options)
 {
 	return !options->metrics.list[0]->shipped;
 }
@@ -80,8 +80,8 @@ static void add_events(struct metrics *chosen, const char *list, struct pmus *pm
 	} while (*list++);
 }
 
-bool choose_metrics(struct metrics *chosen, const struct options *options, struct pmus *pmus,
-		    unsigned int levels)
+bool try_metrics(struct metrics *chosen, const struct options *options, struct pmus *pmus,
+		 unsigned int levels)
 {
 	struct source source = pmus_as_source(pmus);
 	g_autofree char *names = g_strdup(options->names);
@@ -94,9 +94,17 @@ bool choose_metrics(struct metrics *chosen, const struct options *options, struc
 		complete = metrics_select(chosen, &options->metrics, names, &source);
 	for_each_item(events, options->events)
 		add_events(chosen, events, pmus);
+	plan_definitions(chosen, &options->metrics, pmus, levels);
+	return complete;
+}
+
+bool choose_metrics(struct metrics *chosen, const struct options *options, struct pmus *pmus,
+		    unsigned int levels)
+{
+	bool complete = try_metrics(chosen, options, pmus, levels);
+
 	if (!chosen->nr)
 		exit(EXIT_FAILURE);
-	plan_definitions(chosen, &options->metrics, pmus, levels);
 	return complete;
 }
 

@@ -12,4 +12,9 @@ bool choose_metrics(struct metrics *chosen, const struct options *options, struc
 		    unsigned int levels);
 void start_session(struct session *session);
 
+/* These two do not end the program. try_metrics() may choose none. */
+bool has_formulas(const struct options *options);
+bool try_metrics(struct metrics *chosen, const struct options *options, struct pmus *pmus,
+		 unsigned int levels);
+
 #endif

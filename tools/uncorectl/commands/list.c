@@ -4,22 +4,29 @@
 
 #include "commands.h"
 #include "live/pmu.h"
+#include "metrics/descriptions.h"
 
 struct listing {
 	const char *pattern;
 	char *glob;
+	GRegex *words;		/* finds the pattern at the start of a word */
+	GHashTable *descriptions;
 	bool json;
+	bool names_only;
 	const char *heading;
 	size_t shown;
 	struct nearest nearest;
 };
 
-static bool matches(struct listing *listing, const char *name, const char *pmu)
+static bool matches(struct listing *listing, const char *name, const char *pmu,
+		    const char *description)
 {
 	char *bare = without_sum(strdupa(name));
 
 	if (!fnmatch(listing->glob, name, FNM_CASEFOLD) ||
 	    !fnmatch(listing->glob, bare, FNM_CASEFOLD) || !strcasecmp(listing->pattern, pmu))
+		return true;
+	if (description && listing->words && g_regex_match(listing->words, description, 0, NULL))
 		return true;
 	if (!listing->shown)
 		nearest_offer(&listing->nearest, ends_with(listing->pattern, ".sum") ? name : bare);
@@ -49,7 +56,9 @@ static void show(struct listing *listing, const char *heading, json_t *entry)
 {
 	const char *unit = json_string_value(json_object_get(entry, "unit"));
 
-	if (listing->json) {
+	if (listing->names_only) {
+		puts(json_string_value(json_object_get(entry, "name")));
+	} else if (listing->json) {
 		json_dumpf(entry, stdout, JSON_COMPACT);
 		putchar('\n');
 	} else {
@@ -109,7 +118,7 @@ static bool list_metrics(struct listing *listing, const struct metrics *metrics,
 
 		if (metric->shipped && metrics_find(metrics, metric->name, &source) != metric)
 			continue;
-		if (!matches(listing, metric->name, "metrics") &&
+		if (!matches(listing, metric->name, "metrics", metric->description) &&
 		    !metric_in_group(metric, listing->pattern))
 			continue;
 		if (metric->broken)
@@ -159,12 +168,14 @@ static void describe_rules(json_t *entry, json_t *needs, const struct counter *c
 	json_object_set_new(entry, "accepts", accepts);
 }
 
-static json_t *describe_event(const struct pmu *pmu, const struct named *named)
+static json_t *describe_event(const struct pmu *pmu, const struct named *named,
+			      const char *description)
 {
 	json_t *needs = json_array();
-	json_t *entry = json_pack("{s:s,s:s,s:s,s:s,s:f,s:s,s:o}", "kind", "event",
+	json_t *entry = json_pack("{s:s,s:s,s:s,s:s,s:s*,s:f,s:s,s:o}", "kind", "event",
 				  "name", named->name, "pmu", pmu->name, "unit", named->unit,
-				  "scale", named->scale, "encoding", named->terms, "needs", needs);
+				  "description", description, "scale", named->scale,
+				  "encoding", named->terms, "needs", needs);
 	char *rest = strdupa(named->terms), filled[2 * sizeof(named->terms)] = "", *end = filled;
 	struct counter counter;
 	char *error;
@@ -190,10 +201,33 @@ static void list_events(struct listing *listing, const struct pmu *pmu)
 	g_autoptr(GPtrArray) names = pmu_event_names(pmu);
 	struct named named;
 
-	for (guint i = 0; i < names->len; i++)
-		if (matches(listing, names->pdata[i], pmu->name) &&
-		    pmu_lookup(pmu, names->pdata[i], &named))
-			show(listing, pmu->name, describe_event(pmu, &named));
+	for (guint i = 0; i < names->len; i++) {
+		const char *name = names->pdata[i];
+		g_autofree char *bare = without_sum(g_strdup(name));
+		const char *description = g_hash_table_lookup(listing->descriptions, bare);
+
+		if (pmu->own_events && pmu_lookup(pmu, name, &named))
+			description = named.description ?: description;
+		if (matches(listing, name, pmu->name, description) && pmu_lookup(pmu, name, &named))
+			show(listing, pmu->name, describe_event(pmu, &named, description));
+	}
+}
+
+/* Returns whether published events have descriptions. perf knows only those of this machine. */
+static bool find_descriptions(struct listing *listing, const struct options *options)
+{
+	g_autofree char *pattern = g_utf8_make_valid(listing->pattern, -1);
+	g_autofree char *escaped = g_regex_escape_string(pattern, -1);
+	g_autofree char *expression = g_strconcat("\\b", escaped, NULL);
+
+	listing->descriptions = descriptions_new();
+	for (guint i = 0; options->event_files && i < options->event_files->len; i++)
+		descriptions_add_file(listing->descriptions, options->event_files->pdata[i]);
+	if (!strcasecmp(pattern, "metrics"))
+		return true;
+	listing->words = g_regex_new(expression, G_REGEX_CASELESS, 0, NULL);
+	return options->event_files || (!options->platform && !listing->names_only &&
+					descriptions_add_perf(listing->descriptions));
 }
 
 /* The name in an event as perf takes it, since that is what users paste when it fails. */
@@ -214,12 +248,13 @@ int run_list(struct options *options)
 	static struct listing listing;
 	static struct pmus pmus;
 	const char *pattern = *options->arguments ? name_within(*options->arguments) : "";
-	bool sound;
+	bool sound, described;
 
 	listing.pattern = pattern;
 	listing.nearest.wanted = pattern;
 	listing.glob = g_strdup_printf(strpbrk(pattern, "*?[") ? "%s" : "*%s*", pattern);
 	listing.json = options->report.format == FORMAT_JSON;
+	listing.names_only = options->names_only;
 
 	if (options->platform)
 		pmus_of_platform(&pmus, options->platform);
@@ -234,11 +269,14 @@ int run_list(struct options *options)
 		errx(EXIT_FAILURE, "this machine has no events: see uncorectl status, or give %s%s",
 		     "--platform\nPlatforms: ", platform_names());
 
+	described = find_descriptions(&listing, options);
 	sound = list_metrics(&listing, &options->metrics, &pmus);
 	for (size_t p = 0; p < pmus.nr; p++)
 		if (pmus.list[p].driver)
 			list_events(&listing, &pmus.list[p]);
 	if (!listing.shown && sound)
 		warnx("nothing matches %s%s", pattern, nearest_hint(&listing.nearest));
+	if (!listing.shown && sound && !described)
+		warnx("published events were searched by name alone: give --event-file to describe them");
 	return listing.shown && sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

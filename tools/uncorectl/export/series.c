@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/report.h"
+#include "series.h"
+
+/* How a metric's unit becomes one of Prometheus's base units. */
+static const struct base_unit {
+	const char *units;
+	double factor;
+	const char *gauge;	/* the ending of a gauge's name */
+	const char *counter;	/* and of a counter's, if this is a rate */
+} base_units[] = {
+	{ "MB/s,MB/sec", 1e6, "_bytes_per_second", "_bytes_total" },
+	{ "GB/s,GB/sec", 1e9, "_bytes_per_second", "_bytes_total" },
+	{ "M/s", 1e6, "_per_second", "_total" },
+	{ "/s", 1, "_per_second", "_total" },
+	{ "%,percent", 0.01, "_ratio" },
+	{ "ns", 1e-9, "_seconds" },
+	{ "GHz", 1e9, "_hertz" },
+	{ "cycles", 1, "_cycles" },
+	{ NULL, 1, "" },
+};
+
+/* These tell, for each metric and socket, how far its series can be trusted. */
+enum health { COUNTED_RATIO, COVERED_SECONDS, ERRORS, HEALTH_SERIES };
+
+static const struct {
+	const char *name;
+	const char *help;
+} health[HEALTH_SERIES] = {
+	[COUNTED_RATIO] = { "uncore_counted_ratio",
+		"Share of the time since the last scrape that was counted. The rest is estimated" },
+	[COVERED_SECONDS] = { "uncore_covered_seconds_total",
+		"Time that a metric's counters cover, without their gaps" },
+	[ERRORS] = { "uncore_errors_total",
+		"Scrapes at which a count had failed or had found no free hardware counter" },
+};
+
+#define UP_NAME		"uncore_up"
+#define DRIVER_NAME	"uncore_driver_info"
+
+struct page {
+	GHashTable *totals;
+	const struct session *session;
+	GString *text;
+};
+
+static const struct base_unit *base_unit_of(const struct metric *metric)
+{
+	const struct base_unit *unit = base_units;
+
+	while (unit->units && !in_list(unit->units, metric->unit))
+		unit++;
+	return unit;
+}
+
+/* A user's formula may be negative, which a counter's rate cannot be. */
+static bool is_counter(const struct metric *metric)
+{
+	return metric->shipped && base_unit_of(metric)->counter;
+}
+
+static void cut_ending(char *name, const char *ending)
+{
+	if (g_str_has_suffix(name, ending))
+		name[strlen(name) - strlen(ending)] = '\0';
+}
+
+/* Each level has a name of its own, so that sum() over a name counts nothing twice. */
+static char *name_of(const struct metric *metric, enum level level)
+{
+	const struct base_unit *unit = base_unit_of(metric);
+	const char *ending = is_counter(metric) ? unit->counter : unit->gauge;
+	g_autofree char *stem = prometheus_name(metric);
+
+	if (is_counter(metric))
+		cut_ending(stem, "_bandwidth");
+	cut_ending(stem, unit->gauge);
+	return g_strconcat(g_str_has_prefix(stem, "uncore_") ? "" : "uncore_", stem,
+			   level == LEVEL_SOCKET ? "" : "_by_",
+			   level == LEVEL_SOCKET ? "" : level_name(level), ending, NULL);
+}
+
+static void claim_name(GHashTable *taken, char *name, const char *owner)
+{
+	const char *other = g_hash_table_lookup(taken, name);
+
+	if (other)
+		errx(EXIT_USAGE, "%s and %s would both be called %s", other, owner, name);
+	g_hash_table_insert(taken, name, (char *)owner);
+}
+
+void series_check_names(const struct metrics *metrics)
+{
+	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	const char *own = "a series of the exporter itself";
+
+	claim_name(taken, g_strdup(UP_NAME), own);
+	claim_name(taken, g_strdup(DRIVER_NAME), own);
+	for (int i = 0; i < HEALTH_SERIES; i++)
+		claim_name(taken, g_strdup(health[i].name), own);
+	for (size_t m = 0; m < metrics->nr; m++)
+		for (enum level level = 0; level < LEVELS; level++)
+			claim_name(taken, name_of(metrics->list[m], level), metrics->list[m]->name);
+}
+
+/* Control characters went when the text was loaded. */
+static void add_escaped(GString *text, const char *raw, const char *special)
+{
+	for (; *raw; raw++) {
+		if (strchr(special, *raw))
+			g_string_append_c(text, '\\');
+		g_string_append_c(text, *raw);
+	}
+}
+
+static void add_label(GString *labels, const char *name, const char *value)
+{
+	g_string_append_printf(labels, ",%s=\"", name);
+	add_escaped(labels, value, "\\\"");
+	g_string_append_c(labels, '"');
+}
+
+static GString *labels_of(const struct session *session, const struct place *place)
+{
+	GString *labels = g_string_new(NULL);
+
+	g_string_printf(labels, "socket=\"%d\"", place->socket);
+	if (place->level == LEVEL_SOCKET)
+		return labels;
+	if (place->node != NOWHERE)
+		g_string_append_printf(labels, ",node=\"%d\"", place->node);
+	if (place->level == LEVEL_NODE)
+		return labels;
+	if (topology_dies_in(&session->topology, place->socket) > 1)
+		g_string_append_printf(labels, ",die=\"%d\"", place->die);
+	g_string_append_printf(labels, ",%s=\"%d\"",
+			       place->level == LEVEL_DEVICE ? "stack" : level_name(place->level),
+			       place->box);
+	if (*place->address) {
+		add_label(labels, "device", place->address);
+		add_label(labels, "name", place->device);
+	}
+	return labels;
+}
+
+static void add_heading(GString *text, const char *name, const char *help, bool counter)
+{
+	g_string_append_printf(text, "# HELP %s ", name);
+	add_escaped(text, help, "\\");
+	g_string_append_printf(text, "\n# TYPE %s %s\n", name, counter ? "counter" : "gauge");
+}
+
+/* A gauge shows @number, and a counter grows by it. */
+static void add_series(struct page *page, const char *name, const GString *labels, double number,
+		       bool counter)
+{
+	char *series = g_strdup_printf("%s{%s}", name, labels->str);
+
+	if (counter) {
+		double *total = g_hash_table_lookup(page->totals, series);
+
+		if (!total) {
+			total = g_new0(double, 1);
+			g_hash_table_insert(page->totals, g_strdup(series), total);
+		}
+		*total += number;
+		number = *total;
+	}
+	g_string_append_printf(page->text, "%s %.*g\n", series, counter ? 15 : 9, number);
+	g_free(series);
+}
+
+static bool is_at(const struct sample *sample, const struct scope *scope,
+		  const struct metric *metric, enum level level)
+{
+	return scope->place.level == level && !is_total(sample, scope) && scope_has(scope, metric);
+}
+
+static void add_metric(struct page *page, const struct metric *metric, enum level level)
+{
+	const struct sample *sample = &page->session->sample;
+	g_autofree char *name = name_of(metric, level);
+	const struct scope *scope;
+	bool headed = false;
+
+	for_each_scope(scope, sample) {
+		struct value value;
+		GString *labels;
+
+		if (!is_at(sample, scope, metric, level))
+			continue;
+		value = metric_evaluate(metric, scope);
+		if (value.state)
+			continue;
+		if (!headed)
+			add_heading(page->text, name,
+				    *metric->description ? metric->description : metric->name,
+				    is_counter(metric));
+		headed = true;
+		value.number *= base_unit_of(metric)->factor;
+		if (is_counter(metric))
+			value.number *= metric_seconds(metric, scope).number;
+		labels = labels_of(page->session, &scope->place);
+		add_series(page, name, labels, value.number, is_counter(metric));
+		g_string_free(labels, true);
+	}
+}
+
+/* A division by zero, as on an idle link, has no value but is no error. */
+static double health_of(enum health kind, const struct metric *metric, const struct scope *scope)
+{
+	struct value value = metric_evaluate(metric, scope);
+
+	if (value.state > VALUE_UNDEFINED)
+		return kind == ERRORS;
+	if (kind == COUNTED_RATIO)
+		return value.counted;
+	return kind == COVERED_SECONDS ? metric_seconds(metric, scope).number : 0;
+}
+
+static void add_health(struct page *page, enum health kind)
+{
+	const struct metrics *metrics = page->session->metrics;
+	const struct sample *sample = &page->session->sample;
+	const struct scope *scope;
+
+	add_heading(page->text, health[kind].name, health[kind].help, kind != COUNTED_RATIO);
+	for (size_t m = 0; m < metrics->nr; m++) {
+		for_each_scope(scope, sample) {
+			GString *labels;
+
+			if (!is_at(sample, scope, metrics->list[m], LEVEL_SOCKET))
+				continue;
+			labels = labels_of(page->session, &scope->place);
+			add_label(labels, "metric", metrics->list[m]->name);
+			add_series(page, health[kind].name, labels,
+				   health_of(kind, metrics->list[m], scope), kind != COUNTED_RATIO);
+			g_string_free(labels, true);
+		}
+	}
+}
+
+GHashTable *series_totals_new(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+char *series_page(GHashTable *totals, const struct session *session)
+{
+	struct page page = { totals, session, g_string_new(NULL) };
+
+	add_heading(page.text, UP_NAME, "Whether a driver is there to count with", false);
+	g_string_append_printf(page.text, UP_NAME " %d\n", !!session);
+	if (!session)
+		return g_string_free(page.text, false);
+
+	add_heading(page.text, DRIVER_NAME, "The driver that counts", false);
+	g_string_append_printf(page.text, DRIVER_NAME "{driver=\"%s\"} 1\n", session->driver);
+	for (size_t m = 0; m < session->metrics->nr; m++)
+		for (enum level level = 0; level < LEVELS; level++)
+			add_metric(&page, session->metrics->list[m], level);
+	for (enum health kind = 0; kind < HEALTH_SERIES; kind++)
+		add_health(&page, kind);
+	return g_string_free(page.text, false);
+}

@@ -133,6 +133,7 @@ struct uncore_bank {
 struct uncore_function {
 	u16 device;
 	u8 devfn;
+	u8 other_devfn;			/* where sources disagree */
 	u16 filter_device;
 };
 
@@ -151,7 +152,8 @@ enum uncore_box_count_kind {
 	UNCORE_ONE_PER_CORE,	/* and any more that answer, since firmware can hide cores */
 	UNCORE_CAPID_BITS,	/* one for each bit of @mask at @address of PCI @device */
 	UNCORE_CAPID_CLEAR,	/* only @fewer if no bit of @mask is set there */
-	UNCORE_MSR_VALUE,	/* the value of MSR @address, unless that is zero */
+	UNCORE_MSR_VALUE,	/* the value in @mask of MSR @address, unless that is zero */
+	UNCORE_MSR_AT_LEAST,	/* the same, or more if the table lists more */
 	UNCORE_PER_TABLE_BOX,	/* one for every @fewer boxes of @table_type */
 };
 
@@ -186,6 +188,15 @@ enum uncore_style {
 #define UNCORE_AS_MANY_ON_ALL_DIES	BIT(5)
 /* The fixed counter of a box in the discovery table is in MSRs, not in memory. */
 #define UNCORE_FIXED_IN_MSRS	BIT(6)
+/*
+ * A die need not use all of these, as with channels, links, I/O stacks and ports.
+ * One that is hidden, unlisted or reads all ones is absent, and totals go on.
+ */
+#define UNCORE_MAY_BE_UNUSED	BIT(7)
+/* The same holds for a box that reads zero and keeps no write. */
+#define UNCORE_MAY_READ_ZERO	BIT(8)
+/* Sources disagree on whether the controls are 4 or 8 bytes apart, so each box is tried. */
+#define UNCORE_UNSURE_CONTROL_STEP	BIT(9)
 
 /* Where the contents of a box PMU's dieN files come from. */
 enum uncore_map_kind {
@@ -249,6 +260,14 @@ struct uncore_ubox {
 	u8 node_id;			/* the offset of CPUNODEID */
 	u8 node_map;			/* the offset of GIDNIDMAP */
 	bool on_first_bus;		/* of its die; otherwise on the last */
+	u8 buses_beyond;		/* that the die has after that one all the same */
+};
+
+/* An MSR that can freeze all boxes of a die. A discovery table names its own. */
+struct uncore_global_desc {
+	u32 address;
+	u64 run;			/* what lets the boxes count */
+	u64 watched;			/* the bits that read back otherwise when they do not */
 };
 
 /* An I/O stack: its place among the CPUBUSNO registers' buses, and the first MSR of its box. */
@@ -269,6 +288,7 @@ struct uncore_platform {
 	char title[24];
 	struct uncore_cpu cpus[3];
 	struct uncore_ubox ubox;
+	struct uncore_global_desc globals[4];
 	struct uncore_stack_layout stack_layouts[2];
 	u16 mc_device;			/* holds the addresses of the memory controllers' windows */
 	u8 memory_controllers;

@@ -10,6 +10,8 @@
 	X(OFFLINE, "offline", "its die has no CPU online") \
 	X(NO_MEMORY, "no_memory", "there was no memory for its boxes") \
 	X(NO_ANSWER, "no_answer", "no box answers") \
+	X(LEFT_OUT, "left_out", "the parameter leave_out names it") \
+	X(UNKNOWN_DIE, "unknown_die", "nothing says which die its PCI function belongs to") \
 	X(HIDDEN, "hidden", "its PCI function is absent: hidden by the BIOS, or not fitted") \
 	X(NO_WINDOW, "no_window", "its memory controller has no register window") \
 	X(REMOVED, "removed", "its PCI function was removed") \
@@ -17,6 +19,7 @@
 	  "its registers cannot be mapped, or lie in RAM or another device") \
 	X(NO_REGISTERS, "no_registers", "its registers fault") \
 	X(ALL_ONES, "all_ones", "its registers read all ones") \
+	X(READS_ZERO, "reads_zero", "its registers read zero and ignore writes") \
 	X(IGNORES_WRITES, "ignores_writes", "its registers ignore writes") \
 	X(WRITES_FAULT, "writes_fault", "its registers fault when they are written") \
 	X(UNLISTED, "unlisted", "the table leaves it out") \
@@ -42,9 +45,9 @@
 	X(TABLE_TOO_FEW, "table_too_few", \
 	  "its discovery table lists fewer of these than another die's")
 
-#define UNCORE_CAUSE_NAME(name, code, text)	UNCORE_CAUSE_##name,
-#define UNCORE_CAUSE_CODE(name, code, text)	code,
-#define UNCORE_CAUSE_TEXT(name, code, text)	text,
+#define UNCORE_CAUSE_NAME(name, ...)		UNCORE_CAUSE_##name,
+#define UNCORE_CAUSE_WORDS(name, code, text) \
+	[UNCORE_CAUSE_##name] = { code, text },
 
 enum uncore_cause {
 	UNCORE_NO_CAUSE,
@@ -52,18 +55,26 @@ enum uncore_cause {
 	UNCORE_NR_CAUSES
 };
 
+struct uncore_cause_words {
+	const char *code;
+	const char *text;
+};
+
+static inline const struct uncore_cause_words *uncore_cause_words(enum uncore_cause cause)
+{
+	static const struct uncore_cause_words words[] = { UNCORE_CAUSES(UNCORE_CAUSE_WORDS) };
+
+	return &words[cause];
+}
+
 static inline const char *uncore_cause_code(enum uncore_cause cause)
 {
-	static const char *const codes[] = { "none", UNCORE_CAUSES(UNCORE_CAUSE_CODE) };
-
-	return codes[cause];
+	return uncore_cause_words(cause)->code;
 }
 
 static inline const char *uncore_cause_text(enum uncore_cause cause)
 {
-	static const char *const texts[] = { "none is listed", UNCORE_CAUSES(UNCORE_CAUSE_TEXT) };
-
-	return texts[cause];
+	return uncore_cause_words(cause)->text;
 }
 
 #endif

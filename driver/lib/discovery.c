@@ -21,7 +21,7 @@
 #define ENTRY_BOX_TYPE		GENMASK_ULL(15, 0)
 #define ENTRY_BOX_ID		GENMASK_ULL(31, 16)
 
-/* An address in PCI configuration space. */
+/* A PCI function's address in the memory-mapped configuration space, whose base lies above. */
 #define ADDRESS_OFFSET		GENMASK_ULL(11, 0)
 #define ADDRESS_DEVFN		GENMASK_ULL(19, 12)
 #define ADDRESS_BUS		GENMASK_ULL(27, 20)
@@ -61,15 +61,15 @@ bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
 	u64 room;
 
 	header->stride = field(words[0], HEADER_STRIDE) * sizeof(u64);
-	header->nr_units = field(words[0], HEADER_ENTRIES);
+	header->nr_entries = field(words[0], HEADER_ENTRIES);
 	if (is_vacant(words) || header->stride < entry_size || table_size < entry_size ||
-	    !header->nr_units)
+	    !header->nr_entries)
 		return false;
 
 	room = (table_size - entry_size) / header->stride;
-	header->truncated = header->nr_units > room;
+	header->truncated = header->nr_entries > room;
 	if (header->truncated)
-		header->nr_units = room;
+		header->nr_entries = room;
 
 	header->global_control = 0;
 	if (field(words[0], HEADER_ACCESS_TYPE) == UNCORE_SPACE_MSR &&
@@ -107,8 +107,7 @@ static enum uncore_cause check_address(struct uncore_table_entry *entry)
 		entry->devfn = field(address, ADDRESS_DEVFN);
 		entry->bus = field(address, ADDRESS_BUS);
 		entry->segment = field(address, ADDRESS_SEGMENT);
-		if (address >> 32 ||
-		    !lies_within(entry->address, entry->extent, END_OF_HEADER, END_OF_CONFIG))
+		if (!lies_within(entry->address, entry->extent, END_OF_HEADER, END_OF_CONFIG))
 			return UNCORE_CAUSE_ENTRY_OFFSET;
 		break;
 	default:

@@ -17,7 +17,7 @@ enum uncore_space {
 
 struct uncore_table_header {
 	unsigned int stride;		/* in bytes; entry i is at (i + 1) * stride */
-	unsigned int nr_units;		/* all within the size that was given */
+	unsigned int nr_entries;	/* all within the size that was given */
 	bool truncated;
 	u32 global_control;		/* an MSR, or 0 */
 };

@@ -20,8 +20,9 @@
 
 /* A box's PCI function, where its id is enough to tell it and where it is not. */
 #define PCI_ID(id)		{ .device = (id) }
+#define DEVFN(slot, function)	((slot) << 3 | (function))
 #define PCI_ID_AT(id, slot, function) \
-	{ .device = (id), .devfn = (slot) << 3 | (function) }
+	{ .device = (id), .devfn = DEVFN(slot, function) }
 
 /* The general counters of a box. FIRST_VALUE() is the offset of counter 0's value. */
 #define COUNTERS(nr, value_step) \
@@ -78,6 +79,9 @@
 #define LOW_HALF(of)		.word = (of), .bits = BITS(31, 0)
 #define HIGH_HALF(of)		.word = (of), .bits = BITS(63, 32), .shift = 32
 
+/* The flags of the boxes that belong to an I/O stack. */
+#define IN_STACK		(UNCORE_MAY_BE_UNUSED | UNCORE_MAY_READ_ZERO)
+
 /* Event codes that the CBox and the CHA share. */
 #define LLC_LOOKUP		0x34
 #define TOR_INSERTS		0x35
@@ -110,6 +114,10 @@
 
 /* Where the UBox function has CPUNODEID and GIDNIDMAP, from Skylake on. */
 #define MESH_NODE_IDS		.node_id = 0xc0, .node_map = 0xd4
+
+/* The global control of Skylake and Ice Lake, whose freeze does not read back. */
+#define MESH_UNFREEZE_ALL	BIT_ULL(61)
+#define MESH_GLOBAL		.globals = { { .address = 0x700, .run = MESH_UNFREEZE_ALL } }
 
 /* The IIO's terms on Skylake, and from Snow Ridge on. */
 #define SKX_IIO_FORMATS \

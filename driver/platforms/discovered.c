@@ -39,6 +39,12 @@ enum {
 #define LONG(type_name, type) \
 	LISTED(type_name, type), .formats = { LONG_FORMATS(UMASK_EXTENSION) }
 
+/* The usual box of a channel, link or port, and of an I/O stack. */
+#define OPTIONAL(type_name, type)	LONG(type_name, type), .flags = UNCORE_MAY_BE_UNUSED
+#define OF_STACK(type_name, type)	LONG(type_name, type), .flags = IN_STACK
+#define OF_CXL_PORT(type_name, type) \
+	LONG(type_name, type), .flags = UNCORE_MAY_BE_UNUSED | UNCORE_WIDE_CONTROLS
+
 #define CHA_UMASK_EXTENSION	BITS(63, 32)
 #define CHA_TID_ENABLE		BIT_ULL(16)
 #define CHA_TID			BITS(9, 0)
@@ -54,7 +60,8 @@ enum {
 
 #define IIO_FREE_RUNNING \
 	FREE_RUNNING("iio_free_running"), .width = 48, .finder = UNCORE_IN_MSRS, \
-	.table_type = TYPE_IIO, .box_count = { .kind = UNCORE_PER_TABLE_BOX, .fewer = 1 }
+	.flags = IN_STACK, .table_type = TYPE_IIO, \
+	.box_count = { .kind = UNCORE_PER_TABLE_BOX, .fewer = 1 }
 
 /* Some firmware lists these boxes at wrong addresses, so they are looked up by PCI id. */
 #define MISLISTED(type_name, type) \
@@ -62,7 +69,7 @@ enum {
 	PCI_COUNTERS(4), .width = 48, .formats = { LONG_FORMATS(UMASK_EXTENSION) }
 
 #define IIO \
-	LISTED("iio", TYPE_IIO), .counters = 4, .formats = { IIO_FORMATS }, \
+	LISTED("iio", TYPE_IIO), .counters = 4, .flags = IN_STACK, .formats = { IIO_FORMATS }, \
 	.constraints = { \
 		{ CODES(0x02, 2), .counters = 0x3 }, { CODE(0x83), .counters = 0x3 }, \
 		{ CODE(0x88), .counters = 0xc }, { CODE(0xc0), .counters = 0xc }, \
@@ -95,11 +102,11 @@ static BOX_TYPE(spr_ubox) = {
 };
 
 static BOX_TYPE(cxldp) = {
-	LONG("cxldp", TYPE_CXLDP), .counters = 4, .flags = UNCORE_WIDE_CONTROLS,
+	OF_CXL_PORT("cxldp", TYPE_CXLDP), .counters = 4,
 };
 
 static BOX_TYPE(cxlcm) = {
-	LONG("cxlcm", TYPE_CXLCM), .counters = 8, .flags = UNCORE_WIDE_CONTROLS,
+	OF_CXL_PORT("cxlcm", TYPE_CXLCM), .counters = 8,
 	.constraints = {
 		{ CODE(0x02), .counters = 0x0f }, { CODE(0x05), .counters = 0x0f },
 		{ CODES(0x40, 4), .counters = 0xf0 }, { CODE(0x4b), .counters = 0xf0 },
@@ -110,33 +117,36 @@ static BOX_TYPE(cxlcm) = {
 /* Some firmware lists more CHAs than there are. */
 #define MSR_UNC_CBO_CONFIG	0x2ffe
 static BOX_TYPE(spr_cha) = {
-	CHA, .box_count = { .kind = UNCORE_MSR_VALUE, .address = MSR_UNC_CBO_CONFIG },
+	CHA, .box_count = { .kind = UNCORE_MSR_VALUE, .address = MSR_UNC_CBO_CONFIG,
+			    .mask = BITS(63, 0) },
 };
 
-static BOX_TYPE(spr_irp) = { LONG("irp", TYPE_IRP), .counters = 2 };
+static BOX_TYPE(spr_irp) = { OF_STACK("irp", TYPE_IRP), .counters = 2 };
 
 static BOX_TYPE(spr_m2pcie) = {
-	LONG("m2pcie", TYPE_M2PCIE), .counters = 4,
+	OF_STACK("m2pcie", TYPE_M2PCIE), .counters = 4,
 	.constraints = { { CODE(0x14), .counters = 0x3 }, { CODE(0x2d), .counters = 0x3 } },
 };
 
 static BOX_TYPE(spr_imc) = {
-	IMC, .flags = UNCORE_AS_MANY_ON_ALL_DIES, .formats = { LONG_FORMATS(UMASK_EXTENSION) },
+	IMC, .flags = UNCORE_MAY_BE_UNUSED, .formats = { LONG_FORMATS(UMASK_EXTENSION) },
 };
 
-static BOX_TYPE(spr_m2m) = { LONG("m2m", TYPE_M2M), .counters = 4 };
+static BOX_TYPE(spr_m2m) = { OPTIONAL("m2m", TYPE_M2M), .counters = 4 };
 static BOX_TYPE(spr_mdf) = { LONG("mdf", TYPE_MDF), .counters = 4 };
-static BOX_TYPE(spr_hbm) = { LONG("hbm", TYPE_HBM), .counters = 4, .json_units = "MCHBM" };
+static BOX_TYPE(spr_hbm) = { OPTIONAL("hbm", TYPE_HBM), .counters = 4, .json_units = "MCHBM" };
 
 static BOX_TYPE(spr_upi) = {
 	MISLISTED("upi", TYPE_UPI), .json_units = "UPI LL", .map = UNCORE_MAP_LINK,
 	.functions = { PCI_ID_AT(0x3241, 1, 1), PCI_ID_AT(0x3241, 2, 1),
 		       PCI_ID_AT(0x3241, 3, 1), PCI_ID_AT(0x3241, 4, 1) },
 	.box_control = 0x318, .control = 0x350, .control_step = 8, FIRST_VALUE(0x320),
+	.flags = UNCORE_MAY_BE_UNUSED,
 };
 
+/* The controls are 8 bytes apart for the in-tree driver, and 4 for PCM. */
 static BOX_TYPE(spr_m3upi) = {
-	MISLISTED("m3upi", TYPE_M3UPI),
+	MISLISTED("m3upi", TYPE_M3UPI), .flags = UNCORE_MAY_BE_UNUSED | UNCORE_UNSURE_CONTROL_STEP,
 	.functions = { PCI_ID_AT(0x3246, 5, 1), PCI_ID_AT(0x3246, 6, 1),
 		       PCI_ID_AT(0x3246, 7, 1), PCI_ID_AT(0x3246, 8, 1) },
 	.box_control = 0xa0, .control = 0xd8, .control_step = 8, FIRST_VALUE(0xa8),
@@ -162,6 +172,7 @@ static BOX_TYPE(spr_iio_free_running) = {
 static BOX_TYPE(spr_imc_free_running) = {
 	FREE_RUNNING("imc_free_running"), .width = 48, .finder = UNCORE_IN_MC_WINDOW,
 	.table_type = TYPE_IMC, .box_count = { .kind = UNCORE_PER_TABLE_BOX, .fewer = 2 },
+	.flags = UNCORE_MAY_BE_UNUSED,
 	.banks = {
 		{ .boxes = ONE_AT(0x22b0), .count = 1 },
 		{ .boxes = ONE_AT(0x2318), .count = 2, .step = 8 },
@@ -208,23 +219,28 @@ PLATFORM(emr) = {
 	},
 };
 
-static BOX_TYPE(gnr_cha) = { CHA };
-static BOX_TYPE(gnr_irp) = { LONG("irp", TYPE_IRP), .counters = 4 };
-static BOX_TYPE(gnr_upi) = { LONG("upi", TYPE_UPI), .counters = 4, .json_units = "UPI LL" };
-static BOX_TYPE(gnr_b2hot) = { PLAIN("b2hot", TYPE_B2HOT), .counters = 4 };
-static BOX_TYPE(gnr_b2cmi) = { LONG("b2cmi", TYPE_B2CMI), .counters = 4 };
-static BOX_TYPE(gnr_b2upi) = { LONG("b2upi", TYPE_B2UPI), .counters = 4 };
+#define MSR_PMON_NUMBER_CBOS	0x3fed
+static BOX_TYPE(gnr_cha) = {
+	CHA, .box_count = { .kind = UNCORE_MSR_AT_LEAST, .address = MSR_PMON_NUMBER_CBOS,
+			    .mask = BITS(8, 0) },
+};
+
+static BOX_TYPE(gnr_irp) = { OF_STACK("irp", TYPE_IRP), .counters = 4 };
+static BOX_TYPE(gnr_upi) = { OPTIONAL("upi", TYPE_UPI), .counters = 4, .json_units = "UPI LL" };
+static BOX_TYPE(gnr_b2hot) = { PLAIN("b2hot", TYPE_B2HOT), .counters = 4, .flags = IN_STACK };
+static BOX_TYPE(gnr_b2cmi) = { OPTIONAL("b2cmi", TYPE_B2CMI), .counters = 4 };
+static BOX_TYPE(gnr_b2upi) = { OPTIONAL("b2upi", TYPE_B2UPI), .counters = 4 };
 static BOX_TYPE(gnr_mdf) = { PLAIN("mdf_sbo", TYPE_MDF_SBO), .counters = 4, .json_units = "MDF" };
-static BOX_TYPE(gnr_pciex16) = { LONG("pciex16", TYPE_PCIEX16), .counters = 4 };
-static BOX_TYPE(gnr_pciex8) = { LONG("pciex8", TYPE_PCIEX8), .counters = 4 };
+static BOX_TYPE(gnr_pciex16) = { OF_STACK("pciex16", TYPE_PCIEX16), .counters = 4 };
+static BOX_TYPE(gnr_pciex8) = { OF_STACK("pciex8", TYPE_PCIEX8), .counters = 4 };
 
 static BOX_TYPE(gnr_b2cxl) = {
-	LONG("b2cxl", TYPE_B2CXL), .counters = 4, .flags = UNCORE_WIDE_CONTROLS,
+	OF_CXL_PORT("b2cxl", TYPE_B2CXL), .counters = 4,
 };
 
 /* The two DDR5 subchannels of a channel have an event code each. */
 static BOX_TYPE(gnr_imc) = {
-	IMC, .flags = UNCORE_PAIRS_EVENTS | UNCORE_AS_MANY_ON_ALL_DIES,
+	IMC, .flags = UNCORE_PAIRS_EVENTS | UNCORE_MAY_BE_UNUSED,
 	.formats = { LONG_FORMATS(UMASK_EXTENSION), FILTER2("event2", UNCORE_EVENT2) },
 };
 
@@ -279,4 +295,4 @@ PLATFORM(cwf) = {
 };
 
 /* A listed box whose type or CPU is not described here takes raw encodings. */
-const struct uncore_type_desc uncore_unknown_type = { PLAIN("", 0) };
+const struct uncore_type_desc uncore_unknown_type = { PLAIN("", 0), .flags = UNCORE_MAY_BE_UNUSED };

@@ -65,26 +65,27 @@
 	.formats = { EVENT, INVERT, PCU_FORMATS }, BAND_FILTER_AT(0x5)
 
 #define PCI_BOX		.style = STYLE, .flags = UNCORE_WRITE_TWICE
+#define OPTIONAL_BOX	.style = STYLE, .flags = UNCORE_WRITE_TWICE | UNCORE_MAY_BE_UNUSED
 
 #define HA(ids) \
-	.name = "ha", PCI_BOX, CLASSIC_PCI(4), .width = 48, \
+	.name = "ha", OPTIONAL_BOX, CLASSIC_PCI(4), .width = 48, \
 	.functions = { PCI_ID((ids) + 0x30), PCI_ID((ids) + 0x38) }, \
 	.formats = { PLAIN_FORMATS, HA_FORMATS }, HA_FILTER
 
 #define IMC(ids) \
-	PCI_IMC, PCI_BOX, .box_count = { .kind = UNCORE_THOSE_ANSWERING }, \
+	PCI_IMC, OPTIONAL_BOX, .box_count = { .kind = UNCORE_THOSE_ANSWERING }, \
 	.functions = { PCI_ID((ids) + 0xb0), PCI_ID((ids) + 0xb1), PCI_ID((ids) + 0xb4), \
 		       PCI_ID((ids) + 0xb5), PCI_ID((ids) + 0xd0), PCI_ID((ids) + 0xd1), \
 		       PCI_ID((ids) + 0xd4), PCI_ID((ids) + 0xd5) }, \
 	.formats = { PLAIN_FORMATS }
 
 #define IRP(ids) \
-	.name = "irp", PCI_BOX, CLASSIC_PCI(4), .width = 48, \
+	.name = "irp", OPTIONAL_BOX, CLASSIC_PCI(4), .width = 48, \
 	.functions = { PCI_ID((ids) + 0x39) }, .formats = { PLAIN_FORMATS }, \
 	.filter_rules = { CANNOT_COUNT(WITH_UMASK(0x16, 0x40)) }
 
 #define LINKS(ids) \
-	QPI, PCI_BOX, .formats = { QPI_FORMATS, INVERT }, .mistakes = ivt_qpi_mistakes, \
+	QPI, OPTIONAL_BOX, .formats = { QPI_FORMATS, INVERT }, .mistakes = ivt_qpi_mistakes, \
 	.functions = { { .device = (ids) + 0x32, .filter_device = (ids) + 0x86 }, \
 		       { .device = (ids) + 0x33, .filter_device = (ids) + 0x96 }, \
 		       { .device = (ids) + 0x3a, .filter_device = (ids) + 0x46 } }
@@ -94,7 +95,8 @@
 	.functions = { PCI_ID((ids) + 0x34) }, .formats = { PLAIN_FORMATS }
 
 #define R3QPI(ids) \
-	.name = "r3qpi", PCI_BOX, CLASSIC_PCI(3), .width = 44, .formats = { PLAIN_FORMATS }, \
+	.name = "r3qpi", OPTIONAL_BOX, CLASSIC_PCI(3), .width = 44, \
+	.formats = { PLAIN_FORMATS }, \
 	.functions = { PCI_ID((ids) + 0x36), PCI_ID((ids) + 0x37), PCI_ID((ids) + 0x3e) }
 
 static BOX_TYPE(hsx_cbox) = {
@@ -133,7 +135,7 @@ static BOX_TYPE(hsx_r3qpi) = {
 
 PLATFORM(hsx) = {
 	.title = "Haswell-EP", .cpus = { { .model = 0x3f } },
-	.ubox = { .device = HSX + 0x1e, RING_NODE_IDS },
+	.ubox = { .device = HSX + 0x1e, RING_NODE_IDS }, RING_GLOBAL_AT(0x700),
 	.types = { &hsx_cbox, &hsx_sbox, &hsx_ha, &hsx_imc, &hsx_irp, &hsx_qpi, &hsx_r2pcie,
 		   &hsx_r3qpi, &hsx_pcu, &hsx_ubox },
 };
@@ -157,13 +159,13 @@ static BOX_TYPE(bdx_r3qpi) = {
 
 PLATFORM(bdx) = {
 	.title = "Broadwell-EP", .cpus = { { .model = 0x4f } },
-	.ubox = { .device = BDX + 0x1e, RING_NODE_IDS },
+	.ubox = { .device = BDX + 0x1e, RING_NODE_IDS }, RING_GLOBAL_AT(0x700),
 	.types = { &bdx_cbox, &bdx_sbox, &bdx_ha, &bdx_imc, &bdx_irp, &bdx_qpi, &bdx_r2pcie,
 		   &bdx_r3qpi, &bdx_pcu, &bdx_ubox },
 };
 
 PLATFORM(bdxde) = {
 	.title = "Broadwell-DE", .cpus = { { .model = 0x56 } },
-	.ubox = { .device = BDX + 0x1e, RING_NODE_IDS },
+	.ubox = { .device = BDX + 0x1e, RING_NODE_IDS }, RING_GLOBAL_AT(0x700),
 	.types = { &bdx_cbox, &bdx_ha, &bdx_imc, &bdx_irp, &bdx_r2pcie, &bdx_pcu, &bdx_ubox },
 };

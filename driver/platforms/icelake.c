@@ -23,29 +23,33 @@
 
 #define IIO \
 	.name = "iio", .style = STYLE, .formats = { IIO_FORMATS }, .map = UNCORE_MAP_BUS_SAD, \
-	MSR_COUNTERS(4), .width = 48, .control = 0x8, FIRST_VALUE(0x1)
+	MSR_COUNTERS(4), .width = 48, .control = 0x8, FIRST_VALUE(0x1), .flags = IN_STACK
 
 #define IRP \
 	.name = "irp", .style = STYLE, MSR_COUNTERS(2), .width = 48, .formats = { PLAIN_FORMATS }, \
-	.filter_rules = { CANNOT_COUNT(WITH_UMASK(0x11, 0x40)) }
+	.flags = IN_STACK, .filter_rules = { CANNOT_COUNT(WITH_UMASK(0x11, 0x40)) }
 
 #define M2PCIE \
-	.name = "m2pcie", .style = STYLE, MSR_COUNTERS(4), .width = 48, .formats = { PLAIN_FORMATS }
+	.name = "m2pcie", .style = STYLE, .flags = IN_STACK, MSR_COUNTERS(4), .width = 48, \
+	.formats = { PLAIN_FORMATS }
 
 #define M2M \
 	.name = "m2m", .style = STYLE, PCI_COUNTERS(4), .width = 48, \
 	.box_control = 0x438, .control = 0x468, .control_step = 8, FIRST_VALUE(0x440), \
-	.formats = { LONG_FORMATS(M2M_UMASK_EXTENSION) }
+	.formats = { LONG_FORMATS(M2M_UMASK_EXTENSION) }, .flags = UNCORE_MAY_BE_UNUSED
 
 #define IMC(channels) \
 	.name = "imc", .style = STYLE, .finder = UNCORE_IN_MC_WINDOW, \
+	.flags = UNCORE_MAY_BE_UNUSED, \
 	.boxes = SERIES(.first = 0x22800, .count = (channels), .step = 0x4000), \
 	COUNTERS(4, 8), .width = 48, .control = 0x40, .control_step = 4, FIRST_VALUE(0x08), \
 	.fixed_control = 0x54, .fixed_value = 0x38, .formats = { PLAIN_FORMATS }
 
-#define IIO_FREE_RUNNING FREE_RUNNING("iio_free_running"), .width = 48, .finder = UNCORE_IN_MSRS
+#define IIO_FREE_RUNNING \
+	FREE_RUNNING("iio_free_running"), .width = 48, .finder = UNCORE_IN_MSRS, .flags = IN_STACK
 #define IMC_FREE_RUNNING \
-	FREE_RUNNING("imc_free_running"), .width = 48, .finder = UNCORE_IN_MC_WINDOW
+	FREE_RUNNING("imc_free_running"), .width = 48, .finder = UNCORE_IN_MC_WINDOW, \
+	.flags = UNCORE_MAY_BE_UNUSED
 
 #define DRAM_CLOCK_BANK		{ .boxes = ONE_AT(0x22b0), .count = 1 }
 #define DRAM_BANK		{ .boxes = ONE_AT(0x2290), .count = 2, .step = 8 }
@@ -106,19 +110,22 @@ static BOX_TYPE(icx_upi) = {
 	.box_control = 0x318, .control = 0x350, .control_step = 8, FIRST_VALUE(0x320),
 	.functions = { PCI_ID_AT(0x3441, 2, 1), PCI_ID_AT(0x3441, 3, 1), PCI_ID_AT(0x3441, 4, 1) },
 	.formats = { LONG_FORMATS(UPI_UMASK_EXTENSION) }, .map = UNCORE_MAP_LINK,
+	.flags = UNCORE_MAY_BE_UNUSED,
 };
 
 static BOX_TYPE(icx_m3upi) = {
 	.name = "m3upi", .style = STYLE, PCI_COUNTERS(4), .width = 48,
 	.box_control = 0xa0, .control = 0xd8, .control_step = 4, FIRST_VALUE(0xa8),
 	.functions = { PCI_ID_AT(0x3446, 5, 1), PCI_ID_AT(0x3446, 6, 1), PCI_ID_AT(0x3446, 7, 1) },
-	.formats = { PLAIN_FORMATS },
+	.formats = { PLAIN_FORMATS }, .flags = UNCORE_MAY_BE_UNUSED,
 };
 
 PLATFORM(icx) = {
 	.title = "Ice Lake",
 	.cpus = { { .model = 0x6a }, { .model = 0x6c, .lacks_map = UNCORE_MAP_BUS_SAD } },
-	.ubox = { .device = 0x3450, MESH_NODE_IDS }, .mc_device = 0x3451, .memory_controllers = 4,
+	/* The function with CAPID6 is on the bus after the UBox's. */
+	.ubox = { .device = 0x3450, MESH_NODE_IDS, .buses_beyond = 1 }, MESH_GLOBAL,
+	.mc_device = 0x3451, .memory_controllers = 4,
 	.types = { &icx_cha, &icx_iio, &icx_iio_free_running, &icx_irp, &icx_m2pcie, &icx_imc,
 		   &icx_imc_free_running, &icx_m2m, &icx_upi, &icx_m3upi, &skx_pcu, &skx_ubox },
 };
@@ -155,7 +162,7 @@ static BOX_TYPE(snr_imc_free_running) = {
 static BOX_TYPE(snr_pcie3) = {
 	.name = "pcie3", .style = STYLE, PCI_COUNTERS(4), .width = 48,
 	.box_control = 0x4e0, .control = 0x508, .control_step = 8, FIRST_VALUE(0x4e8),
-	.functions = { PCI_ID_AT(0x334a, 4, 0) }, .formats = { SKX_IIO_FORMATS },
+	.functions = { PCI_ID_AT(0x334a, 4, 0) }, .formats = { SKX_IIO_FORMATS }, .flags = IN_STACK,
 };
 
 static BOX_TYPE(snr_pcu) = {

@@ -8,6 +8,10 @@
 /* Where the UBox function has CPUNODEID and GIDNIDMAP. */
 #define RING_NODE_IDS		.node_id = 0x40, .node_map = 0x54
 
+/* The global control from Ivy Bridge on, whose freeze does not read back. */
+#define RING_UNFREEZE_ALL	BIT_ULL(29)
+#define RING_GLOBAL_AT(msr)	.globals = { { .address = (msr), .run = RING_UNFREEZE_ALL } }
+
 #define CBOX \
 	.name = "cbox", .json_units = "CBO", .box_count = { .kind = UNCORE_ONE_PER_CORE }
 

@@ -25,14 +25,16 @@
 		{ CODE(0x38), .counters = 0x3 }, { CODE(0x3b), .counters = 0x1 }, \
 	}
 
-#define HA		.name = "ha", CLASSIC_PCI(4), .width = 48, HA_FILTER
+#define HA	.name = "ha", .flags = UNCORE_MAY_BE_UNUSED, CLASSIC_PCI(4), .width = 48, HA_FILTER
+#define IMC	PCI_IMC, .flags = UNCORE_MAY_BE_UNUSED
+#define LINK	QPI, .flags = UNCORE_MAY_BE_UNUSED
 
 #define R2PCIE \
 	.name = "r2pcie", CLASSIC_PCI(4), .width = 44, \
 	.constraints = { { CODE(0x11), .counters = 0x3 }, { CODE(0x24), .counters = 0x3 } }
 
 #define R3QPI \
-	.name = "r3qpi", CLASSIC_PCI(3), .width = 44, \
+	.name = "r3qpi", .flags = UNCORE_MAY_BE_UNUSED, CLASSIC_PCI(3), .width = 44, \
 	.constraints = { { CODES(0x20, 32), .counters = 0x3 } }
 
 /* Fields of the CBox's first filter register. */
@@ -69,12 +71,12 @@ static BOX_TYPE(snbep_ha) = {
 };
 
 static BOX_TYPE(snbep_imc) = {
-	PCI_IMC, .style = SNB, .formats = { PLAIN_FORMATS },
+	IMC, .style = SNB, .formats = { PLAIN_FORMATS },
 	.functions = { PCI_ID(0x3cb0), PCI_ID(0x3cb1), PCI_ID(0x3cb4), PCI_ID(0x3cb5) },
 };
 
 static BOX_TYPE(snbep_qpi) = {
-	QPI, .style = SNB, .formats = { QPI_FORMATS, INVERT },
+	LINK, .style = SNB, .formats = { QPI_FORMATS, INVERT },
 	.functions = { { .device = 0x3c41, .filter_device = 0x3c86 },
 		       { .device = 0x3c42, .filter_device = 0x3c96 } },
 	.mistakes = snbep_qpi_mistakes,
@@ -128,7 +130,7 @@ static BOX_TYPE(ivt_ha) = {
 };
 
 static BOX_TYPE(ivt_imc) = {
-	PCI_IMC, .style = IVT, .formats = { IVT_FORMATS },
+	IMC, .style = IVT, .formats = { IVT_FORMATS },
 	.functions = { PCI_ID(0x0eb4), PCI_ID(0x0eb5), PCI_ID(0x0eb0), PCI_ID(0x0eb1),
 		       PCI_ID(0x0ef4), PCI_ID(0x0ef5), PCI_ID(0x0ef0), PCI_ID(0x0ef1) },
 };
@@ -139,14 +141,14 @@ static BOX_TYPE(ivt_imc) = {
  */
 static BOX_TYPE(ivt_irp) = {
 	.name = "irp", .style = IVT, .finder = UNCORE_IN_PCI, .functions = { PCI_ID(0x0e39) },
-	.counters = 4, .width = 44, .rate_shift = 10,
+	.counters = 4, .width = 44, .rate_shift = 10, .flags = UNCORE_MAY_BE_UNUSED,
 	.box_control = 0xf4, .control = 0xd8, .control_step = 4,
 	.values.run = { { .first = 0xa0, .count = 1 }, { .first = 0xb0, .count = 3, .step = 8 } },
 	.formats = { IVT_FORMATS }, .filter_rules = { CANNOT_COUNT(WITH_UMASK(0x15, 0x08)) },
 };
 
 static BOX_TYPE(ivt_qpi) = {
-	QPI, .style = IVT, .formats = { QPI_FORMATS },
+	LINK, .style = IVT, .formats = { QPI_FORMATS },
 	.functions = { { .device = 0x0e32, .filter_device = 0x0e86 },
 		       { .device = 0x0e33, .filter_device = 0x0e96 },
 		       { .device = 0x0e3a, .filter_device = 0x0e46 } },
@@ -164,7 +166,7 @@ static BOX_TYPE(ivt_r3qpi) = {
 
 PLATFORM(ivt) = {
 	.title = "Ivy Bridge-EP", .cpus = { { .model = 0x3e } },
-	.ubox = { .device = 0x0e1e, RING_NODE_IDS },
+	.ubox = { .device = 0x0e1e, RING_NODE_IDS }, RING_GLOBAL_AT(0xc00),
 	.types = { &ivt_cbox, &ivt_ha, &ivt_imc, &ivt_irp, &ivt_qpi, &ivt_r2pcie, &ivt_r3qpi,
 		   &ivt_pcu, &ivt_ubox },
 };

@@ -71,7 +71,7 @@ BOX_TYPE(skx_pcu) = {
 };
 
 static BOX_TYPE(skx_iio) = {
-	.name = "iio", .style = STYLE, .boxes = STACKS(0xa40, 0x20),
+	.name = "iio", .style = STYLE, .flags = IN_STACK, .boxes = STACKS(0xa40, 0x20),
 	MSR_COUNTERS(4), .width = 48, .control = 0x8, FIRST_VALUE(0x1),
 	.formats = { SKX_IIO_FORMATS }, .map = UNCORE_MAP_BUS_MSR,
 	.constraints = {
@@ -82,7 +82,7 @@ static BOX_TYPE(skx_iio) = {
 
 /* The banks are the clock, bandwidth and utilisation. */
 static BOX_TYPE(skx_iio_free_running) = {
-	FREE_RUNNING("iio_free_running"), .width = 36, .finder = UNCORE_IN_MSRS,
+	FREE_RUNNING("iio_free_running"), .width = 36, .finder = UNCORE_IN_MSRS, .flags = IN_STACK,
 	.banks = {
 		{ .boxes = STACKS(0xa45, 0x20), .count = 1 },
 		{ .boxes = STACKS(0xb00, 0x10), .count = 8, .step = 1 },
@@ -91,27 +91,29 @@ static BOX_TYPE(skx_iio_free_running) = {
 };
 
 static BOX_TYPE(skx_irp) = {
-	.name = "irp", .style = STYLE, .boxes = STACKS(0xa58, 0x20),
+	.name = "irp", .style = STYLE, .flags = IN_STACK, .boxes = STACKS(0xa58, 0x20),
 	MSR_COUNTERS(2), .width = 48, .control = 0x3, FIRST_VALUE(0x1),
 	.formats = { PLAIN_FORMATS },
 };
 
 static BOX_TYPE(skx_imc) = {
-	PCI_IMC, .style = STYLE, .formats = { PLAIN_FORMATS },
+	PCI_IMC, .style = STYLE, .flags = UNCORE_MAY_BE_UNUSED, .formats = { PLAIN_FORMATS },
 	.functions = { PCI_ID_AT(0x2042, 10, 2), PCI_ID_AT(0x2046, 10, 6),
 		       PCI_ID_AT(0x204a, 11, 2), PCI_ID_AT(0x2042, 12, 2),
 		       PCI_ID_AT(0x2046, 12, 6), PCI_ID_AT(0x204a, 13, 2) },
 };
 
 static BOX_TYPE(skx_m2m) = {
-	.name = "m2m", .style = STYLE, PCI_COUNTERS(4), .width = 48,
+	.name = "m2m", .style = STYLE, .flags = UNCORE_MAY_BE_UNUSED,
+	PCI_COUNTERS(4), .width = 48,
 	.box_control = 0x258, .control = 0x228, .control_step = 8, FIRST_VALUE(0x200),
 	.functions = { PCI_ID_AT(0x2066, 8, 0), PCI_ID_AT(0x2066, 9, 0) },
 	.formats = { PLAIN_FORMATS },
 };
 
 static BOX_TYPE(skx_upi) = {
-	.name = "upi", .json_units = "UPI LL", .style = STYLE, PCI_COUNTERS(4), .width = 48,
+	.name = "upi", .json_units = "UPI LL", .style = STYLE, .flags = UNCORE_MAY_BE_UNUSED,
+	PCI_COUNTERS(4), .width = 48,
 	.box_control = 0x378, .control = 0x350, .control_step = 8, FIRST_VALUE(0x318),
 	.functions = { PCI_ID_AT(0x2058, 14, 0), PCI_ID_AT(0x2058, 15, 0),
 		       PCI_ID_AT(0x2058, 16, 0) },
@@ -119,10 +121,13 @@ static BOX_TYPE(skx_upi) = {
 	.mistakes = skx_upi_mistakes,
 };
 
+/* Published lspci listings have the fourth at 22.5, and the in-tree driver at 21.5. */
 static BOX_TYPE(skx_m2pcie) = {
 	.name = "m2pcie", .style = STYLE, CLASSIC_PCI(4), .width = 48, .formats = { PLAIN_FORMATS },
 	.functions = { PCI_ID_AT(0x2088, 21, 1), PCI_ID_AT(0x2088, 22, 1),
-		       PCI_ID_AT(0x2088, 23, 1), PCI_ID_AT(0x2088, 21, 5) },
+		       PCI_ID_AT(0x2088, 23, 1),
+		       { .device = 0x2088, .devfn = DEVFN(22, 5), .other_devfn = DEVFN(21, 5) } },
+	.flags = IN_STACK,
 	.constraints = { { CODE(0x23), .counters = 0x3 } },
 };
 
@@ -130,10 +135,11 @@ static BOX_TYPE(skx_m3upi) = {
 	.name = "m3upi", .style = STYLE, CLASSIC_PCI(3), .width = 48, .formats = { PLAIN_FORMATS },
 	.functions = { PCI_ID_AT(0x204d, 18, 1), PCI_ID_AT(0x204e, 18, 2),
 		       PCI_ID_AT(0x204d, 18, 5) },
+	.flags = UNCORE_MAY_BE_UNUSED,
 };
 
 #define SKYLAKE \
-	.ubox = { .device = 0x2014, MESH_NODE_IDS, .on_first_bus = true }, \
+	.ubox = { .device = 0x2014, MESH_NODE_IDS, .on_first_bus = true }, MESH_GLOBAL, \
 	.types = { &skx_cha, &skx_iio, &skx_iio_free_running, &skx_irp, &skx_imc, &skx_m2m, \
 		   &skx_upi, &skx_m2pcie, &skx_m3upi, &skx_pcu, &skx_ubox }
 

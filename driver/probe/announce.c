@@ -26,14 +26,18 @@ int __init uncore_announce(void)
 
 	if (!proven) {
 		pr_info("not loading: no box answers, as in a guest (the first: %s) [%s]\n",
-			uncore_cause_text(first_cause), uncore_cause_code(UNCORE_CAUSE_NO_ANSWER));
+			first_cause ? uncore_cause_text(first_cause) : "none is listed",
+			uncore_cause_code(UNCORE_CAUSE_NO_ANSWER));
 		return -ENODEV;
 	}
 	pr_info("%s: %u boxes work\n", uncore_machine.platform.title, working);
 	if (broken)
 		pr_warn("%u boxes do not; " SEE_STATUS "\n", broken);
 	uncore_for_each_die(die)
-		if (die->probed && (uncore_die_cause(die, true) || die->short_types))
-			pr_warn("die %u may have boxes that it does not list; " SEE_STATUS "\n", die->id);
+		if (die->probed && !die->unlisted_left_out &&
+		    (uncore_die_cause(die, true) || die->short_types))
+			pr_warn("die %u may have boxes that it does not list; " SEE_STATUS "\n",
+				die->id);
+	uncore_report_unmatched();
 	return 0;
 }

@@ -14,8 +14,6 @@
 #define LEAST_RATE_SHIFT	2
 #define TOP_RATE_SHIFT		12
 
-#define TEST_TRIES	3
-
 struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *type, u16 id)
 {
 	struct uncore_box *box = kzalloc(sizeof(*box), GFP_KERNEL);
@@ -37,12 +35,11 @@ void uncore_box_discard(struct uncore_box *box)
 	kfree(box);
 }
 
-/* Makes room for the counters in @counter_mask and any fixed one. The caller fills in the former. */
+/* Makes room for any fixed counter and those in @counter_mask, which the caller fills in. */
 int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int width,
 		       unsigned int control_step)
 {
 	const struct uncore_type_desc *desc = &box->type->desc;
-	unsigned int i;
 
 	box->counter_mask = counter_mask | (desc->fixed_value ? BIT(UNCORE_FIXED) : 0);
 	box->value_mask = GENMASK_ULL(width - 1, 0);
@@ -51,10 +48,8 @@ int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int wi
 	box->rate_shift = desc->rate_shift ?:
 			  clamp_t(int, width - WRAP_NS_SHIFT, LEAST_RATE_SHIFT, TOP_RATE_SHIFT);
 	box->wrap_ns = box->value_mask >> box->rate_shift;
-	box->control_mask = box->type->rules.format_bits[UNCORE_CONFIG];
-	box->wide_controls = upper_32_bits(box->control_mask) && control_step != sizeof(u32);
-	for (i = 0; i < UNCORE_FILTER_REGISTERS; i++)
-		box->filter_masks[i] = desc->filter_registers[i].bits;
+	box->wide_controls = upper_32_bits(box->type->rules.format_bits[UNCORE_CONFIG]) &&
+			     control_step != sizeof(u32);
 
 	box->counters = kcalloc(fls(box->counter_mask), sizeof(*box->counters), GFP_KERNEL);
 	if (!box->counters)
@@ -72,7 +67,7 @@ static int stop_at_first(struct resource *claimed, void *unused)
 }
 
 /*
- * The address is firmware's word, so it must not be RAM or what a driver has
+ * The address comes from firmware, so it must not be RAM or what a driver has
  * claimed. region_intersects() would miss a claim inside a bridge's window.
  */
 bool uncore_box_map(struct uncore_box *box, u64 address, size_t size)
@@ -86,26 +81,29 @@ bool uncore_box_map(struct uncore_box *box, u64 address, size_t size)
 	return box->io.memory;
 }
 
-/* Good boxes have been seen to read all ones now and then, and the verdict is for good. */
-enum uncore_cause uncore_box_examine(struct uncore_box *box)
-{
-	enum uncore_cause cause;
-	int tries;
-
-	for (tries = 0; tries < TEST_TRIES; tries++) {
-		cause = uncore_box_test(box);
-		if (!cause) {
-			box->bad_reads += tries;
-			break;
-		}
-	}
-	return cause;
-}
-
 void uncore_box_mark_broken(struct uncore_box *box, enum uncore_cause cause)
 {
+	if (box->state != UNCORE_BOX_BROKEN)
+		box->cause = cause;
 	box->state = UNCORE_BOX_BROKEN;
-	box->cause = box->cause ?: cause;
+}
+
+/* Whether @cause shows that the box carries no traffic, whatever the other dies have. */
+static bool is_unused(const struct uncore_box *box, enum uncore_cause cause)
+{
+	switch (cause) {
+	case UNCORE_CAUSE_LEFT_OUT:
+		return true;
+	case UNCORE_CAUSE_HIDDEN:
+	case UNCORE_CAUSE_NO_WINDOW:
+	case UNCORE_CAUSE_NO_REGISTERS:
+	case UNCORE_CAUSE_ALL_ONES:
+		return box->type->desc.flags & UNCORE_MAY_BE_UNUSED;
+	case UNCORE_CAUSE_READS_ZERO:
+		return box->type->desc.flags & UNCORE_MAY_READ_ZERO;
+	default:
+		return false;
+	}
 }
 
 static struct uncore_box *first_box(struct uncore_die *die, const struct uncore_type *type)
@@ -118,25 +116,34 @@ static struct uncore_box *first_box(struct uncore_die *die, const struct uncore_
 #define for_each_peer(box, first) \
 	for (box = (first); box; box = box->peer == (first) ? NULL : box->peer)
 
-/* Takes the box over, whatever it returns. */
-int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, enum uncore_cause cause)
+/*
+ * Takes the box over, whatever it returns. With @maybe_unfitted, a box that does
+ * not work is absent for as long as no die shows one with its id.
+ */
+int uncore_box_enlist(struct uncore_box *box, enum uncore_cause cause, bool maybe_unfitted)
 {
 	struct uncore_type *type = box->type;
 	struct uncore_box *first = first_box(box->die, type);
 	int error = 0;
 
-	box->state = state;
 	box->cause = cause;
 	box->peer = first ? first->peer : box;
-	if (state == UNCORE_BOX_WORKS) {
-		type->uses_msrs |= box->io.space == UNCORE_SPACE_MSR || box->global;
+	if (!cause) {
+		box->state = UNCORE_BOX_WORKS;
+		type->uses_msrs |= box->io.space == UNCORE_SPACE_MSR ||
+				   (box->global && box->global->watched);
 		type->uses_pci |= box->io.space == UNCORE_SPACE_PCI;
+	} else if (maybe_unfitted || is_unused(box, cause)) {
+		box->state = UNCORE_BOX_ABSENT;
+	} else {
+		box->state = UNCORE_BOX_BROKEN;
 	}
 
-	if (state != UNCORE_BOX_ABSENT && !xa_load(&type->ids, box->id)) {
-		error = xa_err(xa_store(&type->ids, box->id, xa_mk_value(0), GFP_KERNEL));
-		type->nr_ids += !error;
-	}
+	if (type->first_id < 0)
+		type->first_id = box->id;
+	type->several_ids |= box->id != type->first_id;
+	if (box->state != UNCORE_BOX_ABSENT)
+		error = uncore_type_add_id(type, box->id);
 	error = error ?:
 		xa_insert(&box->die->boxes, uncore_box_key(type, box->id), box, GFP_KERNEL);
 	if (error)
@@ -146,7 +153,18 @@ int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, enum 
 	return error;
 }
 
-/* Counts the fitted boxes that @id stands for, and lists them in @boxes if that is given. */
+/* Counts the die's boxes of the type, with those that are absent. */
+unsigned int uncore_count_enlisted(struct uncore_die *die, struct uncore_type *type)
+{
+	struct uncore_box *box, *first = first_box(die, type);
+	unsigned int nr = 0;
+
+	for_each_peer(box, first)
+		nr++;
+	return nr;
+}
+
+/* Counts the boxes in use that @id stands for, and lists them in @boxes if that is given. */
 unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
 			       struct uncore_box **boxes)
 {
@@ -171,29 +189,40 @@ enum uncore_cause uncore_die_cause(const struct uncore_die *die, bool with_table
 {
 	if (die->cause || !with_tables)
 		return die->cause;
-	if (!die->table_cause && die->nr_tables < uncore_machine.most_tables)
+	if (die->table_cause)
+		return die->table_cause;
+	if (die->short_types && die->table_oddity)
+		return die->table_oddity;
+	if (die->nr_tables < uncore_machine.most_tables)
 		return UNCORE_CAUSE_TABLE_MISSING;
-	return die->table_cause;
+	return UNCORE_NO_CAUSE;
 }
 
 /* Why the die may have boxes of @type that nobody knows of. */
 static enum uncore_cause list_cause(struct uncore_die *die, struct uncore_type *type)
 {
-	enum uncore_cause cause = uncore_die_cause(die, type->desc.finder == UNCORE_IN_TABLE ||
-						type->desc.box_count.kind == UNCORE_PER_TABLE_BOX);
+	bool by_table = type->desc.finder == UNCORE_IN_TABLE ||
+			type->desc.box_count.kind == UNCORE_PER_TABLE_BOX;
+	enum uncore_cause cause;
 
-	return cause ?: uncore_lists_too_few(die, type) ? UNCORE_CAUSE_TABLE_TOO_FEW : UNCORE_NO_CAUSE;
+	if (die->unlisted_left_out)
+		return die->cause;
+	cause = uncore_die_cause(die, by_table);
+	if (!cause && uncore_lists_too_few(die, type))
+		return UNCORE_CAUSE_TABLE_TOO_FEW;
+	return cause;
 }
 
-/* The dies of a machine are one part, so a box that only some show is hidden on the others. */
+/* The dies of a machine are one part, so a box that another die shows is fitted here too. */
 static enum uncore_cause cause_of(struct uncore_box *box)
 {
-	if (box->state == UNCORE_BOX_ABSENT && !xa_load(&box->type->ids, box->id))
+	if (box->state == UNCORE_BOX_ABSENT &&
+	    (is_unused(box, box->cause) || !xa_load(&box->type->ids, box->id)))
 		return UNCORE_NO_CAUSE;
 	return box->cause;
 }
 
-/* NULL if the box works, or if there is no sign that the die has it. */
+/* Why the box is broken. It is not if it works, is absent, or there is no sign of it. */
 enum uncore_cause uncore_box_cause(struct uncore_die *die, struct uncore_type *type, u16 id)
 {
 	struct uncore_box *box = uncore_box_find(die, type, id);
@@ -217,13 +246,15 @@ static enum uncore_cause sum_cause(struct uncore_die *die, struct uncore_type *t
 	return UNCORE_NO_CAUSE;
 }
 
-/* Why the boxes that @id stands for cannot be counted, or NULL. Narrows @id to the cause. */
+/* Why the boxes that @id stands for cannot be counted, if so. Narrows @id to the culprit. */
 enum uncore_cause uncore_cause_of(struct uncore_die *die, struct uncore_type *type, int *id)
 {
-	return *id == UNCORE_ALL_BOXES ? sum_cause(die, type, id) : uncore_box_cause(die, type, *id);
+	if (*id == UNCORE_ALL_BOXES)
+		return sum_cause(die, type, id);
+	return uncore_box_cause(die, type, *id);
 }
 
-/* A die with a cause stays in the cpumask, so that perf fails and does not leave it out. */
+/* A die with a broken box stays in the cpumask, so that perf fails and does not leave it out. */
 bool uncore_die_covers(struct uncore_die *die, struct uncore_type *type, int id)
 {
 	/* Pairs with the release in uncore_cpu_online(). */
@@ -236,7 +267,7 @@ bool uncore_box_is_numbered(const struct uncore_type *type, int id)
 {
 	if (type->desc.finder == UNCORE_IN_PCI)
 		return type->desc.functions[1].device;
-	return type->nr_ids > 1 || (id && type->desc.finder != UNCORE_IN_TABLE);
+	return type->several_ids || (id && type->desc.finder != UNCORE_IN_TABLE);
 }
 
 void uncore_box_name(const struct uncore_type *type, int id, char name[UNCORE_NAME_SIZE])

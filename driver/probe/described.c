@@ -2,6 +2,7 @@
 /* Finds the boxes of a die that the platform's description locates. Runs on that die. */
 #include "probe.h"
 
+/* Registers of the function that tells where the memory controllers' windows lie. */
 #define MC_BASE		0xd0
 #define MC_BASE_MASK	GENMASK(28, 0)
 #define MC_BASE_SHIFT	23
@@ -68,38 +69,35 @@ static int lay_out_described(struct uncore_box *box)
 	uncore_for_each(bank, desc->banks, count)
 		for (i = 0; i < bank->count; i++, counter++)
 			counter->value = series_at(&bank->boxes, box->id % boxes_in_series(desc)) +
-				      i * bank->step;
+					 i * bank->step;
 	return 0;
 }
 
-/* Each locate_*() returns the box's state so far, and says why unless that is "works". */
-static enum uncore_box_state locate_in_msrs(struct uncore_box *box, enum uncore_cause *cause)
+static enum uncore_cause locate_in_msrs(struct uncore_box *box)
 {
 	box->io.space = UNCORE_SPACE_MSR;
 	box->io.base = series_at(&box->type->desc.boxes, box->id);
 	box->filter_io = box->io;
-	return UNCORE_BOX_WORKS;
+	return UNCORE_NO_CAUSE;
 }
 
-static enum uncore_box_state locate_in_pci(struct uncore_box *box, enum uncore_cause *cause)
+static enum uncore_cause locate_in_pci(struct uncore_box *box)
 {
 	const struct uncore_function *function = &box->type->desc.functions[box->id];
 
 	box->io.space = UNCORE_SPACE_PCI;
 	box->io.pci = uncore_find_function(box->die, function->device, function->devfn);
+	if (!box->io.pci && function->other_devfn)
+		box->io.pci = uncore_find_function(box->die, function->device,
+						   function->other_devfn);
+	if (!box->io.pci)
+		return uncore_why_not_found(box->die, function->device, function->devfn);
+
 	box->filter_io = box->io;
 	if (function->filter_device)
 		box->filter_io.pci = uncore_find_function(box->die, function->filter_device, 0);
 	box->filter_io.removed = !box->filter_io.pci;
-	if (box->io.pci)
-		return UNCORE_BOX_WORKS;
-
-	if (!box->filter_io.pci) {
-		*cause = UNCORE_CAUSE_HIDDEN;
-		return UNCORE_BOX_ABSENT;
-	}
-	*cause = UNCORE_CAUSE_HIDDEN;
-	return UNCORE_BOX_BROKEN;
+	return UNCORE_NO_CAUSE;
 }
 
 /* All ones if the controller is not fitted, or if it would count another's traffic again. */
@@ -117,68 +115,69 @@ static u32 read_window(struct pci_dev *pci, unsigned int controller)
 	return window;
 }
 
-static enum uncore_box_state locate_in_window(struct uncore_box *box, enum uncore_cause *cause)
+static enum uncore_cause locate_in_window(struct uncore_box *box)
 {
 	const struct uncore_type_desc *desc = &box->type->desc;
+	u16 device = uncore_machine.platform.mc_device;
+	struct pci_dev *pci = uncore_find_function(box->die, device, 0);
 	unsigned int channels = boxes_in_series(desc);
-	u32 base = 0, window = 0;
-	struct pci_dev *pci;
+	u32 base = 0, window;
+	u64 address;
 
-	pci = uncore_find_function(box->die, uncore_machine.platform.mc_device, 0);
-	if (pci) {
-		pci_read_config_dword(pci, MC_BASE, &base);
-		window = read_window(pci, box->id / channels);
-		pci_dev_put(pci);
-	}
-	if (!base || base == U32_MAX || window == U32_MAX) {
-		*cause = pci ? UNCORE_CAUSE_NO_WINDOW : UNCORE_CAUSE_HIDDEN;
-		return UNCORE_BOX_ABSENT;
-	}
+	if (!pci)
+		return uncore_why_not_found(box->die, device, 0);
+	pci_read_config_dword(pci, MC_BASE, &base);
+	window = read_window(pci, box->id / channels);
+	pci_dev_put(pci);
+	if (!base || base == U32_MAX || window == U32_MAX)
+		return UNCORE_CAUSE_NO_WINDOW;
 
-	if (uncore_box_map(box, ((base & MC_BASE_MASK) << MC_BASE_SHIFT |
-				 (window & MC_WINDOW_MASK) << MC_WINDOW_SHIFT) +
-			   series_at(&desc->boxes, box->id % channels), MC_BOX_SIZE))
-		return UNCORE_BOX_WORKS;
-	*cause = UNCORE_CAUSE_UNMAPPABLE;
-	return UNCORE_BOX_BROKEN;
+	address = (base & MC_BASE_MASK) << MC_BASE_SHIFT |
+		  (window & MC_WINDOW_MASK) << MC_WINDOW_SHIFT;
+	address += series_at(&desc->boxes, box->id % channels);
+	if (!uncore_box_map(box, address, MC_BOX_SIZE))
+		return UNCORE_CAUSE_UNMAPPABLE;
+	return UNCORE_NO_CAUSE;
 }
 
-/* What it means that a box does not answer. */
+/* What it means that a box fails its test, unless the cause shows that it is unused. */
 enum no_response {
 	IS_BROKEN,
-	IS_ABSENT,
+	MAY_BE_UNFITTED,
 	IS_NO_BOX,
 };
 
 /* Returns 1 if the die has the box, 0 if not, or an error. */
-static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id, enum no_response no_response)
+static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id,
+		     enum no_response no_response)
 {
-	static enum uncore_box_state (*const locate[])(struct uncore_box *, enum uncore_cause *) = {
+	static enum uncore_cause (*const locate[])(struct uncore_box *) = {
 		[UNCORE_IN_MSRS] = locate_in_msrs,
 		[UNCORE_IN_PCI] = locate_in_pci,
 		[UNCORE_IN_MC_WINDOW] = locate_in_window,
 	};
 	struct uncore_box *box = uncore_box_new(die, type, id);
-	enum uncore_box_state state;
-	enum uncore_cause cause = UNCORE_NO_CAUSE;
+	enum uncore_cause cause;
 
 	if (!box)
 		return -ENOMEM;
-	state = locate[type->desc.finder](box, &cause);
-	if (state == UNCORE_BOX_WORKS) {
-		if (lay_out_described(box)) {
-			uncore_box_discard(box);
-			return -ENOMEM;
-		}
-		cause = uncore_box_examine(box);
-		if (cause && no_response == IS_NO_BOX) {
-			uncore_box_discard(box);
-			return 0;
-		}
-		if (cause)
-			state = no_response == IS_ABSENT ? UNCORE_BOX_ABSENT : UNCORE_BOX_BROKEN;
+	cause = uncore_box_is_left_out(box) ? UNCORE_CAUSE_LEFT_OUT :
+					      locate[type->desc.finder](box);
+	if (cause)
+		return uncore_box_enlist(box, cause, cause == UNCORE_CAUSE_HIDDEN);
+
+	if (lay_out_described(box)) {
+		uncore_box_discard(box);
+		return -ENOMEM;
 	}
-	return uncore_box_enlist(box, state, cause) ?: state != UNCORE_BOX_ABSENT;
+	if (die->nr_globals && !uncore_is_free_running(box))
+		box->global = &die->globals[0];
+	cause = uncore_box_test(box);
+	if (cause && no_response == IS_NO_BOX) {
+		uncore_box_discard(box);
+		return 0;
+	}
+	return uncore_box_enlist(box, cause, no_response == MAY_BE_UNFITTED) ?: !cause;
 }
 
 static bool read_capid(struct uncore_die *die, const struct uncore_box_count *box_count, u64 *bits)
@@ -187,7 +186,8 @@ static bool read_capid(struct uncore_die *die, const struct uncore_box_count *bo
 		.space = UNCORE_SPACE_PCI,
 		.pci = uncore_find_function(die, box_count->device, 0),
 	};
-	bool known = io.pci && !uncore_read(&io, box_count->address, true, bits) && *bits != U64_MAX;
+	bool known = io.pci && !uncore_read(&io, box_count->address, true, bits) &&
+		     *bits != U64_MAX;
 
 	uncore_io_release(&io);
 	if (known)
@@ -244,10 +244,11 @@ static int probe_type(struct uncore_die *die, struct uncore_type *type)
 	int found;
 
 	while (id--) {
-		if (desc->box_count.kind == UNCORE_PER_TABLE_BOX && !table_has_partner(die, desc, id))
+		if (desc->box_count.kind == UNCORE_PER_TABLE_BOX &&
+		    !table_has_partner(die, desc, id))
 			continue;
 		found = probe_box(die, type, id, desc->box_count.kind == UNCORE_THOSE_ANSWERING ?
-				  IS_ABSENT : id < least ? IS_BROKEN : IS_NO_BOX);
+				  MAY_BE_UNFITTED : id < least ? IS_BROKEN : IS_NO_BOX);
 		if (found < 0)
 			return found;
 		if (found)
@@ -258,9 +259,13 @@ static int probe_type(struct uncore_die *die, struct uncore_type *type)
 
 int uncore_probe_die(struct uncore_die *die)
 {
+	const struct uncore_global_desc *global;
 	struct uncore_type *type;
 	int error = 0;
 
+	die->unlisted_left_out = uncore_unlisted_are_left_out(die);
+	uncore_for_each(global, uncore_machine.platform.globals, address)
+		uncore_global_add(die, global);
 	if (uncore_machine.platform.has_table)
 		error = uncore_probe_tables(die);
 	uncore_for_each_type(type)

@@ -61,7 +61,7 @@ static void map_by_sad(struct uncore_die *die, struct uncore_type *type)
 		    pci_read_config_dword(pci, SAD_CONTROL, &control))
 			continue;
 		stack = FIELD_GET(SAD_STACK, control);
-		if (stack < uncore_list_boxes(die, type, UNCORE_ALL_BOXES, NULL))
+		if (stack < uncore_count_enlisted(die, type))
 			set_root_bus(uncore_box_find(die, type, desc->box_of_stack[stack]), pci,
 				     pci->bus->number);
 	}

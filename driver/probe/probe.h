@@ -7,6 +7,9 @@
 
 #include "counters/controls.h"
 
+/* One bad access proves nothing. */
+#define UNCORE_TEST_TRIES	3
+
 #define uncore_for_each_function(pci, device) \
 	for (pci = NULL; (pci = pci_get_device(PCI_VENDOR_ID_INTEL, device, pci));)
 
@@ -16,12 +19,23 @@ int uncore_announce(void);
 /* type.c */
 int uncore_types_create(const struct uncore_catalogue *catalogue);
 struct uncore_type *uncore_type_in_table(u16 table_type);
+int uncore_type_add_id(struct uncore_type *type, u16 id);
 void uncore_types_free(void);
 
 /* topology.c */
 struct pci_dev *uncore_find_function(const struct uncore_die *die, u16 device, u8 devfn);
+enum uncore_cause uncore_why_not_found(const struct uncore_die *die, u16 device, u8 devfn);
 bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
 			    unsigned int position, unsigned int total);
+
+/* leave_out.c */
+bool uncore_box_is_left_out(const struct uncore_box *box);
+bool uncore_unlisted_are_left_out(const struct uncore_die *die);
+void uncore_report_unmatched(void);
+
+/* global.c */
+struct uncore_global *uncore_global_add(struct uncore_die *die,
+					const struct uncore_global_desc *desc);
 
 /* test.c */
 enum uncore_cause uncore_box_test(struct uncore_box *box);
@@ -31,10 +45,10 @@ struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *ty
 int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int width,
 		       unsigned int control_step);
 bool uncore_box_map(struct uncore_box *box, u64 address, size_t size);
-enum uncore_cause uncore_box_examine(struct uncore_box *box);
 void uncore_box_discard(struct uncore_box *box);
 void uncore_box_mark_broken(struct uncore_box *box, enum uncore_cause cause);
-int uncore_box_enlist(struct uncore_box *box, enum uncore_box_state state, enum uncore_cause cause);
+int uncore_box_enlist(struct uncore_box *box, enum uncore_cause cause, bool maybe_unfitted);
+unsigned int uncore_count_enlisted(struct uncore_die *die, struct uncore_type *type);
 unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
 			       struct uncore_box **boxes);
 enum uncore_cause uncore_die_cause(const struct uncore_die *die, bool with_tables);

@@ -49,8 +49,8 @@ static int position_by_ubox(struct pci_dev *pci, unsigned int *nr_uboxes)
 			(ubox->bus->number - pci->bus->number) * (layout->on_first_bus ? -1 : 1);
 
 		++*nr_uboxes;
-		if (pci_domain_nr(ubox->bus) == pci_domain_nr(pci->bus) && distance >= 0 &&
-		    distance < nearest) {
+		if (pci_domain_nr(ubox->bus) == pci_domain_nr(pci->bus) &&
+		    distance >= -layout->buses_beyond && distance < nearest) {
 			nearest = distance;
 			position = position_in_map(ubox);
 		}
@@ -98,12 +98,14 @@ static bool is_remote(struct pci_dev *pci, const struct uncore_die *die)
 	       node_distance(node, cpu_to_node(die->cpu)) >= REMOTE_DISTANCE;
 }
 
-/*
- * @pci is the function at @position among @total of its kind, by address. As a
- * last resort that tells the die, since firmware deals out buses in order.
- */
-bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
-			    unsigned int position, unsigned int total)
+enum whereabouts {
+	ON_THE_DIE,
+	ELSEWHERE,
+	LIKELY_ELSEWHERE,
+	UNKNOWN,
+};
+
+static enum whereabouts whereabouts_of(struct pci_dev *pci, const struct uncore_die *die)
 {
 	unsigned int nr_uboxes = 0, nr_dies = dies_fitted();
 	int by_ubox = position_by_ubox(pci, &nr_uboxes);
@@ -113,12 +115,30 @@ bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
 	if (by_ubox < 0 || nr_uboxes < nr_dies)
 		by_node = die_by_node(pci);
 	if (by_node)
-		return by_node == die;
+		return by_node == die ? ON_THE_DIE : ELSEWHERE;
+	if (by_ubox >= 0 && by_ubox == position_of(die))
+		return ON_THE_DIE;
 	if (by_ubox >= 0)
-		return by_ubox == position_of(die);
+		return nr_uboxes < nr_dies ? LIKELY_ELSEWHERE : ELSEWHERE;
 	if (nr_dies == 1)
-		return !is_remote(pci, die);
-	return total && total % nr_dies == 0 && position / (total / nr_dies) == position_of(die);
+		return is_remote(pci, die) ? ELSEWHERE : ON_THE_DIE;
+	return UNKNOWN;
+}
+
+/*
+ * @pci is the function at @position among @total of its kind, by address. As a
+ * last resort that tells the die, since firmware deals out buses in order.
+ */
+bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
+			    unsigned int position, unsigned int total)
+{
+	enum whereabouts whereabouts = whereabouts_of(pci, die);
+	unsigned int nr_dies = dies_fitted();
+
+	if (whereabouts != UNKNOWN || !total || total % nr_dies)
+		return whereabouts == ON_THE_DIE;
+	pr_notice_once("neither a UBox nor NUMA tells the die of a discovery table, so going by the order of the buses\n");
+	return position / (total / nr_dies) == position_of(die);
 }
 
 /*
@@ -138,4 +158,17 @@ struct pci_dev *uncore_find_function(const struct uncore_die *die, u16 device, u
 		return found;
 	pci_dev_put(found);
 	return NULL;
+}
+
+/* A function that cannot be found is hidden, unless one that shows may be the die's. */
+enum uncore_cause uncore_why_not_found(const struct uncore_die *die, u16 device, u8 devfn)
+{
+	enum uncore_cause cause = UNCORE_CAUSE_HIDDEN;
+	struct pci_dev *pci;
+
+	uncore_for_each_function(pci, device)
+		if ((!devfn || pci->devfn == devfn) && whereabouts_of(pci, die) != ELSEWHERE &&
+		    !is_remote(pci, die))
+			cause = UNCORE_CAUSE_UNKNOWN_DIE;
+	return cause;
 }

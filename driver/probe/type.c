@@ -22,6 +22,7 @@ static struct uncore_type *add_type(const struct uncore_type_desc *desc,
 	type->desc = *desc;
 	uncore_rules_init(&type->rules, &type->desc, constraints, nr);
 	xa_init(&type->ids);
+	type->first_id = -1;
 	list_add_tail(&type->node, types);
 	return type;
 }
@@ -63,6 +64,18 @@ struct uncore_type *uncore_type_in_table(u16 table_type)
 	type->desc.table_type = table_type;
 	snprintf(type->desc.name, sizeof(type->desc.name), "type_%u", table_type);
 	return type;
+}
+
+/* The type gets a PMU for each id that is added. */
+int uncore_type_add_id(struct uncore_type *type, u16 id)
+{
+	int error;
+
+	if (xa_load(&type->ids, id))
+		return 0;
+	error = xa_err(xa_store(&type->ids, id, xa_mk_value(0), GFP_KERNEL));
+	type->nr_ids += !error;
+	return error;
 }
 
 void uncore_types_free(void)

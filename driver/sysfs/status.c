@@ -97,47 +97,92 @@ struct listing {
 	char *page;
 	int length;
 	bool codes;
+	bool broken;			/* which lines are being written */
 };
 
-static void list_cause(struct listing *listing, const char *name, struct uncore_die *die,
+static void list_cause(struct listing *listing, struct uncore_die *die, const char *name,
 		       bool broken, enum uncore_cause cause)
 {
+	if (broken != listing->broken)
+		return;
 	listing->length += sysfs_emit_at(listing->page, listing->length, "%s die%u %s%s %s\n", name,
 					 die->id, broken ? "broken" : "absent",
 					 listing->codes ? "" : ":", listing->codes ?
 					 uncore_cause_code(cause) : uncore_cause_text(cause));
 }
 
-static ssize_t list_missing(char *page, bool codes)
+/* For boxes that the die may have although its tables do not list them. */
+static void list_unknown(struct listing *listing, struct uncore_die *die, const char *name,
+			 enum uncore_cause cause)
 {
-	struct listing listing = { .page = page, .codes = codes };
+	if (die->unlisted_left_out && !die->cause)
+		list_cause(listing, die, name, false, UNCORE_CAUSE_LEFT_OUT);
+	else
+		list_cause(listing, die, name, true, cause);
+}
+
+/* For boxes that only other dies list. */
+static void list_unlisted(struct listing *listing, struct uncore_die *die,
+			  struct uncore_type *type)
+{
+	char name[UNCORE_NAME_SIZE];
+	unsigned long id;
+	void *entry;
+
+	if (uncore_lists_too_few(die, type)) {
+		uncore_box_name(type, UNCORE_ALL_BOXES, name);
+		list_unknown(listing, die, name, UNCORE_CAUSE_TABLE_TOO_FEW);
+	}
+	if (!(type->desc.flags & UNCORE_MAY_BE_UNUSED))
+		return;
+	xa_for_each(&type->ids, id, entry) {
+		if (uncore_box_find(die, type, id))
+			continue;
+		uncore_box_name(type, id, name);
+		list_cause(listing, die, name, false, UNCORE_CAUSE_UNLISTED);
+	}
+}
+
+static void list_die(struct listing *listing, struct uncore_die *die)
+{
+	enum uncore_cause cause = uncore_die_cause(die, true);
 	char name[UNCORE_NAME_SIZE];
 	struct uncore_type *type;
-	struct uncore_die *die;
 	struct uncore_box *box;
 	unsigned long key;
 
-	uncore_for_each_die(die) {
-		enum uncore_cause cause = uncore_die_cause(die, true);
+	if (cause)
+		list_unknown(listing, die, "all", cause);
+	else
+		uncore_for_each_type(type)
+			list_unlisted(listing, die, type);
 
-		if (!READ_ONCE(die->probed))
+	xa_for_each(&die->boxes, key, box) {
+		if (box->state == UNCORE_BOX_WORKS)
 			continue;
-		if (cause)
-			list_cause(&listing, "all", die, true, cause);
-		uncore_for_each_type(type) {
-			if (cause || !uncore_lists_too_few(die, type))
-				continue;
-			uncore_box_name(type, UNCORE_ALL_BOXES, name);
-			list_cause(&listing, name, die, true, UNCORE_CAUSE_TABLE_TOO_FEW);
-		}
-		xa_for_each(&die->boxes, key, box) {
-			if (box->state == UNCORE_BOX_WORKS)
-				continue;
-			uncore_box_name(box->type, box->id, name);
-			list_cause(&listing, name, die, uncore_box_cause(die, box->type, box->id),
-				   box->cause);
-		}
+		uncore_box_name(box->type, box->id, name);
+		list_cause(listing, die, name, uncore_box_cause(die, box->type, box->id),
+			   box->cause);
 	}
+}
+
+static void list_dies(struct listing *listing, bool broken)
+{
+	struct uncore_die *die;
+
+	listing->broken = broken;
+	uncore_for_each_die(die)
+		if (READ_ONCE(die->probed))
+			list_die(listing, die);
+}
+
+/* The broken come first, so that a full page does not hide them. */
+static ssize_t list_missing(char *page, bool codes)
+{
+	struct listing listing = { .page = page, .codes = codes };
+
+	list_dies(&listing, true);
+	list_dies(&listing, false);
 	return end_page(page, listing.length);
 }
 

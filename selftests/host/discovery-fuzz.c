@@ -74,7 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *table, size_t size)
 	assert(!header.global_control ||
 	       (header.global_control >= 0x2000 && header.global_control < 0x4000));
 
-	for (unsigned int i = 1; i <= header.nr_units; i++) {
+	for (unsigned int i = 1; i <= header.nr_entries; i++) {
 		memcpy(words, table + i * header.stride, sizeof(words));
 		if (!uncore_parse_identity(words, &entry))
 			continue;

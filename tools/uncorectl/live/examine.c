@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../driver/lib/causes.h"
 #include "examine.h"
 #include "pmu.h"
 
@@ -22,7 +23,7 @@
 
 enum remedy {
 	ALLOW, USE_HOST, USE_PERF, TRY_GENERIC, BLACKLIST, SWAP, STOP_AND_SWAP, INSTALL_RULE, LOAD,
-	LOAD_IBS, REBUILD, ENROL, UNHIDE, RELOAD, BRING_ONLINE, STOP_OTHER_TOOL,
+	LOAD_IBS, REBUILD, ENROL, UNHIDE, RELOAD, RESCAN, BRING_ONLINE, STOP_OTHER_TOOL,
 };
 
 static const char *const remedies[] = {
@@ -48,8 +49,10 @@ static const char *const remedies[] = {
 	[UNHIDE] =
 		"If the part has them, look in the BIOS setup for an option that shows performance monitoring devices, or update the BIOS; then reboot.",
 	[RELOAD] =
-		"Update the BIOS, and reboot. If the box worked before, reload the module: rmmod " OURS
-		" && modprobe " OURS,
+		"If the box worked before, run 'rmmod " OURS " && modprobe " OURS
+		"'; otherwise update the BIOS, and reboot.",
+	[RESCAN] =
+		"Run: echo 1 >/sys/bus/pci/rescan && rmmod " OURS " && modprobe " OURS,
 	[BRING_ONLINE] = "Bring one of its CPUs online: chcpu -e N",
 	[STOP_OTHER_TOOL] =
 		"Start them again. If a register changed, stop the program that writes it directly (PCM, LIKWID, firmware), or have it use perf.",
@@ -215,7 +218,8 @@ static void explain_unloaded(struct examination *examination, bool in_tree)
 	const char *module = processor->has_ibs ? IBS : OURS;
 	json_t *secure_boot = section(examination, "secure_boot");
 	char *message = last_message(module);
-	bool silent = message && strstr(message, "no box answers");
+	g_autofree char *tag = g_strdup_printf("[%s]", uncore_cause_code(UNCORE_CAUSE_NO_ANSWER));
+	bool silent = message && g_str_has_suffix(message, tag);
 
 	set_section(examination, "last_message", json_string(message));
 	free(message);
@@ -368,47 +372,104 @@ static bool has_type(struct examination *examination, const char *type)
 	return false;
 }
 
-/* A box that no die has may just not be fitted, unless its whole type is gone. */
+/* A code from a later release of the module is no cause that this one knows. */
+static enum uncore_cause cause_with_code(const char *code)
+{
+	for (enum uncore_cause cause = UNCORE_NO_CAUSE + 1; cause < UNCORE_NR_CAUSES; cause++)
+		if (!strcmp(uncore_cause_code(cause), code))
+			return cause;
+	return UNCORE_NO_CAUSE;
+}
+
+static enum remedy remedy_for(enum uncore_cause cause)
+{
+	switch (cause) {
+	case UNCORE_CAUSE_HIDDEN:
+	case UNCORE_CAUSE_NO_WINDOW:
+	case UNCORE_CAUSE_UNKNOWN_DIE:
+		return UNHIDE;
+	case UNCORE_CAUSE_REMOVED:
+		return RESCAN;
+	default:
+		return RELOAD;
+	}
+}
+
+/* Adds the setting that does without the entry's boxes to the last problem's remedy. */
+static void offer_to_leave_out(struct examination *examination, json_t *entry,
+			       enum remedy remedy, bool unlisted)
+{
+	json_t *problems = section(examination, "problems"), *box;
+	json_t *problem = json_array_get(problems, json_array_size(problems) - 1);
+	g_autoptr(GString) names = g_string_new(NULL);
+	size_t i;
+
+	json_array_foreach(json_object_get(entry, "boxes"), i, box)
+		g_string_append_printf(names, "%s%s:die%lld", i ? "," : "", unlisted ? "unlisted" :
+				       json_string_value(json_object_get(box, "pmu")),
+				       json_integer_value(json_object_get(box, "die")));
+	json_object_set_new(problem, "remedy",
+			    json_sprintf("%s For totals without these boxes, load the module with leave_out=%s",
+					 remedies[remedy], names->str));
+}
+
+/* An absent box is not in use, and is no problem unless a type that is expected has none. */
 static void judge_missing(struct examination *examination, json_t *entry)
 {
 	const char *type = json_string_value(json_object_get(entry, "type"));
-	const char *cause = json_string_value(json_object_get(entry, "cause"));
+	const char *text = json_string_value(json_object_get(entry, "cause"));
+	const char *code = json_string_value(json_object_get(entry, "code"));
 	size_t nr = json_array_size(json_object_get(entry, "boxes"));
 	json_int_t dies = json_integer_value(json_object_get(section(examination, "cpu"), "dies"));
 	bool is_link = strstr(type, "qpi") || strstr(type, "upi");
+	enum uncore_cause cause = cause_with_code(code);
+	bool expected = is_link ? dies > 1 : !strcmp(type, "imc") || remedy_for(cause) == UNHIDE;
 
-	if (json_is_true(json_object_get(entry, "broken")))
-		add_problem(examination, strstr(cause, "BIOS") ? UNHIDE : RELOAD,
-			    "%s: %zu not counting: %s.", type, nr, cause);
-	else if (!has_type(examination, type) && (dies > 1 || !is_link))
-		add_problem(examination, UNHIDE, "%s: none found: %s.", type, cause);
+	if (json_is_true(json_object_get(entry, "broken"))) {
+		add_problem(examination, remedy_for(cause), "%s: %zu not counting: %s.", type, nr,
+			    text);
+		if (cause != UNCORE_CAUSE_NO_MEMORY && cause != UNCORE_CAUSE_REMOVED)
+			offer_to_leave_out(examination, entry, remedy_for(cause),
+					   g_str_has_prefix(code, "table_"));
+	} else if (expected && cause != UNCORE_CAUSE_LEFT_OUT && !has_type(examination, type)) {
+		add_problem(examination, UNHIDE, "%s: none found: %s.", type, text);
+	}
 }
 
+/* The two files have the same lines, but more of the codes fit in a page. */
 static void examine_missing(struct examination *examination)
 {
-	g_autoptr(GHashTable) index = new_index();
-	char *text = read_text(STATUS_DIRECTORY "/missing"), *line;
+	g_autofree char *causes = read_text(STATUS_DIRECTORY "/causes");
+	g_autofree char *reasons = read_text(STATUS_DIRECTORY "/missing");
 	json_t *missing = section(examination, "missing"), *entry;
+	g_autoptr(GHashTable) index = new_index();
+	char *line, *next_reason = reasons;
 	size_t i;
 
-	for_each_line(line, text) {
-		char name[48], state[16];
+	for_each_line(line, causes) {
+		const char *reason = strstr(strsep(&next_reason, "\n") ?: "", ": ");
+		char name[48], state[16], code[32];
 		struct event event = {};
-		int die, cause = 0;
+		enum uncore_cause cause;
+		int die;
 
-		if (sscanf(line, "%47s die%d %15[^:]: %n", name, &die, state, &cause) != 3 ||
-		    !cause)
+		if (sscanf(line, "%47s die%d %15s %31s", name, &die, state, code) != 4)
 			continue;
+		cause = cause_with_code(code);
+		if (reason)
+			reason += strlen(": ");
+		else
+			reason = cause ? uncore_cause_text(cause) : code;
 		event_set_pmu(&event, name);
-		entry = entry_for(missing, index, json_pack("{s:s,s:b,s:s,s:[]}", "type", event.pmu,
-							    "broken", !strcmp(state, "broken"),
-							    "cause", line + cause, "boxes"));
+		entry = entry_for(missing, index,
+				  json_pack("{s:s,s:b,s:s,s:s,s:[]}", "type", event.pmu,
+					    "broken", !strcmp(state, "broken"), "code", code,
+					    "cause", reason, "boxes"));
 		json_array_append_new(json_object_get(entry, "boxes"),
 				      json_pack("{s:s,s:i}", "pmu", name, "die", die));
 	}
 	json_array_foreach(missing, i, entry)
 		judge_missing(examination, entry);
-	free(text);
 }
 
 static void examine_dies(struct examination *examination)

@@ -37,11 +37,28 @@ global() { echo "global $* die=$die"; }
 gate() { echo "gate $1 $(($2)) ${*:3} die=$die"; }
 ungated() { echo ungated; }
 
+# named_in SETTING NAME: whether one of the setting's patterns matches NAME or NAME@DIE.
+named_in() {
+	local pattern patterns
+	[ "${settings[$1]-}" ] || return
+	read -ra patterns <<<"${settings[$1]}"
+	for pattern in "${patterns[@]}"; do
+		# shellcheck disable=SC2053
+		[[ $2 != $pattern && $2@$die != $pattern ]] || return 0
+	done
+	return 1
+}
+
 # box TYPE ADDRESS [OPTION...]: the die's next box of that type.
 box() {
-	local index=${next_index[$1]:-0}
+	local index=${next_index[$1]:-0} options=("${@:3}")
 	next_index[$1]=$((index + 1))
-	echo "box $1 $index $(($2)) die=$die ${*:3}"
+	! named_in lacks "$1_$index" || return 0
+	! named_in unlisted "$1_$index" || options+=(listed=0)
+	! named_in all_ones "$1_$index" || options+=(fault=ones)
+	! named_in nearly_ones "$1_$index" || options+=(fault=nearly-ones)
+	! named_in all_zero "$1_$index" || options+=(fault=zero)
+	echo "box $1 $index $(($2)) die=$die ${options[*]}"
 }
 
 # skip TYPE: leave a gap in the numbering.
@@ -79,6 +96,7 @@ locate() {
 # pci BUS DEVICE.FUNCTION:ID [OFFSET=VALUE...]: a function that only tells things.
 pci() {
 	local address id pair
+	! named_in lacks "pci:${2#*:}" || return 0
 	locate "$1" "$2"
 	echo "function $address $id die=$die"
 	for pair in "${@:3}"; do
@@ -118,7 +136,20 @@ table() {
 	local address id
 	locate "$1" "$2"
 	echo "function $address ${3:-0x09a7} die=$die" \
-		"table=$((0x2100000000 + tables++ * 0x100000)) ${*:4}"
+		"table=$((0x2100000000 + tables++ * 0x100000))" \
+		"config_base=$((${settings[config_base]:-1 << 31})) ${*:4}"
+}
+
+# spare_tables: those that list nothing. The first die's GPUs have tables that read all ones.
+spare_tables() {
+	local i
+	setting gpus=0 empty_tables=0
+	for ((i = 0; !die && i < settings[gpus]; i++)); do
+		table "bus + 4" "$i.1" 0x09a7 blank=1
+	done
+	for ((i = 0; die == all_dies - 1 && i < settings[empty_tables]; i++)); do
+		table "bus + 4" "$i.2" 0x09a7 vacant=8
+	done
 }
 
 # msr_table MSR CONTROL: a table whose address is in an MSR. Its global control is a gate in MMIO.
@@ -144,6 +175,7 @@ upi_links() {
 	local i
 	pci_row upi "$@"
 	for ((i = 0; all_dies > 1 && i < $1; i++)); do
+		! named_in lacks "upi_$i" || continue
 		pci "$2" "$(($3 + i)).$4" 0x120=0x10 \
 			"0x94=(die + 1 + i % (all_dies - 1)) % all_dies << 16 | ($1 - 1 - i) << 8"
 	done
@@ -154,7 +186,7 @@ upi_links() {
 place_die() {
 	local span
 	die=$1 all_dies=$((${sockets:-1} * ${dies:-1})) next_index=()
-	span=$((256 / all_dies))
+	span=$((${settings[buses]:-256} / all_dies))
 	if ((${segments:-0})); then
 		bus=$((die << 8)) top=$((die << 8 | 0xff))
 	else
@@ -168,6 +200,7 @@ read_machine() {
 	. "$1"
 	setting sockets=2 dies=1 cpus=2 nodes=1 segments=0 family=6 model=0 stepping=0 \
 		hypervisor=0 uncore=1 kernel_words=
+	setting buses=256 config_base=0x80000000 lacks= unlisted= all_ones= nearly_ones= all_zero=
 	setting cores="${settings[cpus]}" cpu=Nehalem,level=0x1f,+rdrand,+rdtscp
 }
 

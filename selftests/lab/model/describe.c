@@ -32,16 +32,18 @@ static void add_to_target(const char *name, struct box *box)
 	g_ptr_array_add(model_target(name), box);
 }
 
+/* A type that is described again has the new layout for the boxes that follow. */
 static struct type *next_type(struct statement *s)
 {
 	const char *name = next_word(s);
-	struct type *type;
+	struct type *type, *latest = NULL;
 
 	for_each(type, model.types)
 		if (!strcmp(type->name, name))
-			return type;
-	fail(s, "no type '%s'", name);
-	return NULL;
+			latest = type;
+	if (!latest)
+		fail(s, "no type '%s'", name);
+	return latest;
 }
 
 /* One offset stands for a row of registers. */
@@ -164,6 +166,8 @@ static void place(struct statement *s, struct box *box, int reg, uint64_t addres
 	for (int half = 0; half < (wide && space != LAB_MSR ? 2 : 1); half++) {
 		struct cell *cell = cell_add(space, box->info.die, address + 4 * half);
 
+		if (!cell && box->yields)
+			return;
 		if (!cell)
 			return fail(s, "address %#" PRIx64 " is taken", address);
 		*cell = (struct cell){ .box = box, .reg = reg, .upper = half };
@@ -224,6 +228,7 @@ static void say_box(struct statement *s)
 	box->info.address = next_number(s);
 	box->info.die = take_die(s, 0);
 	box->lacks_fixed = !take_number(s, "fixed", 1);
+	box->yields = take_number(s, "yields", 0);
 	box->gates = gates_for_new_box();
 	box->built_with = take_fault(s);
 	box->fault = box->built_with;
@@ -252,6 +257,22 @@ static void say_phantom(struct statement *s)
 		fail(s, "no table to list it");
 	if (statement_ok(s))
 		table_list(model.tables->pdata[model.tables->len - 1], &box);
+}
+
+/* The words of an entry of the latest table, whatever they mean. Entry 0 is the header. */
+static void say_entry(struct statement *s)
+{
+	uint64_t index = next_number(s), words[3];
+	struct table *table;
+
+	for (unsigned int i = 0; i < G_N_ELEMENTS(words); i++)
+		words[i] = next_number(s);
+	if (!model.tables->len || index >= G_N_ELEMENTS(table->word))
+		fail(s, "no table has room for it");
+	if (!statement_ok(s))
+		return;
+	table = model.tables->pdata[model.tables->len - 1];
+	memcpy(table->word[index], words, sizeof(words));
 }
 
 static void say_function(struct statement *s)
@@ -382,6 +403,7 @@ static const struct verb {
 	{ "filter", say_filter, true },
 	{ "box", say_box, true },
 	{ "phantom", say_phantom, true },
+	{ "entry", say_entry, true },
 	{ "function", say_function, true },
 	{ "table", say_table, true },
 	{ "gate", say_gate, true },

@@ -227,13 +227,16 @@ void say_unit(struct statement *s)
 
 void say_erratum(struct statement *s)
 {
-	static const char *const errata[] = { "double-write", NULL };
+	static const char *const errata[] = { "double-write", "running-write", NULL };
 	static const char *const states[] = { "off", "on", "strict", NULL };
-	enum double_write state;
+	bool running_write = next_choice(s, errata);
+	enum double_write state = next_choice(s, states);
 
-	next_choice(s, errata);
-	state = next_choice(s, states);
-	if (statement_ok(s))
+	if (!statement_ok(s))
+		return;
+	if (running_write)
+		model.running_write = state;
+	else
 		model.double_write = state;
 }
 

@@ -86,6 +86,7 @@ struct box {
 	unsigned int entry;
 	GPtrArray *gates;
 	bool lacks_fixed;
+	bool yields;			/* an address that is taken stays with its owner */
 
 	uint64_t reg[LAB_REG_END];
 	uint64_t latched[LAB_MAX_CTRS];	/* the control as the counter obeys it */
@@ -142,6 +143,7 @@ struct model {
 	struct die die[LAB_MAX_DIES];
 	bool ready;
 	enum double_write double_write;
+	bool running_write;		/* an erratum: a counter that runs ignores writes */
 	struct lab_tally tally;
 };
 

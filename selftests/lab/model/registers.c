@@ -237,6 +237,12 @@ static uint64_t checked_read(struct box *box, int reg, enum verdict verdict)
 	}
 }
 
+static bool is_running_counter(const struct box *box, int reg)
+{
+	return reg >= LAB_REG_CTR &&
+	       box->latched[reg - LAB_REG_CTR] & (box->type->enable ?: UINT64_MAX);
+}
+
 static bool checked_write(struct box *box, int reg, uint64_t value)
 {
 	const struct type *type = box->type;
@@ -250,7 +256,8 @@ static bool checked_write(struct box *box, int reg, uint64_t value)
 	} else if (reg == LAB_REG_BOX && type->bit_by_bit && fresh & (fresh - 1)) {
 		why = "takes one new bit at a time";
 	} else {
-		store(box, reg, value, type->double_write && model.double_write);
+		if (!model.running_write || !is_running_counter(box, reg))
+			store(box, reg, value, type->double_write && model.double_write);
 		return true;
 	}
 	violation("%s on die %d: wrote %#" PRIx64 " to register %d, which %s",

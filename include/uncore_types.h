@@ -24,6 +24,7 @@
 #include <sys/cdefs.h>
 
 typedef int8_t s8;
+typedef long long s64;
 typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;

@@ -133,23 +133,28 @@ static void open_missing(struct session *session)
 		opening_enable(opened->pdata[i]);
 }
 
-const char *session_start(struct session *session)
+/* Box PMUs and ibs_nb take a descriptor for each event on each box or CPU. */
+void session_allow_files(void)
 {
-	const struct opening *opening;
 	struct rlimit files;
-	bool any = false;
 
-	/* Box PMUs and ibs_nb take a descriptor for each event on each box or CPU. */
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
+}
 
+const char *session_start(struct session *session)
+{
+	const struct opening *opening;
+	bool any = false;
+
+	session_allow_files();
 	open_missing(session);
 	session->started = now();
 	session->last_read = session->started;
 	for_each_opening(opening, session) {
 		if (opening->error == EACCES || opening->error == EPERM)
-			return "not allowed to count without root, CAP_PERFMON or sysctl kernel.perf_event_paranoid=0";
+			return SESSION_NOT_ALLOWED;
 		if (opening->error)
 			report_failure(session, opening, strerror(opening->error));
 		any |= opening->open || opening->vacant;

@@ -9,6 +9,9 @@
 
 #include "opening.h"
 
+#define SESSION_NOT_ALLOWED \
+	"not allowed to count without root, CAP_PERFMON or sysctl kernel.perf_event_paranoid=0"
+
 struct session {
 	/* The scopes of each level that was asked for, then the sockets, and last the total. */
 	struct sample sample;
@@ -35,6 +38,8 @@ struct session {
  */
 void session_init(struct session *session, const struct metrics *metrics, const struct pmus *pmus,
 		  unsigned int levels);
+/* Raises the limit of open files, as session_start() does. */
+void session_allow_files(void);
 /* Returns NULL, or why nothing can be counted. */
 const char *session_start(struct session *session);
 /*

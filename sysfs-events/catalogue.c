@@ -47,6 +47,7 @@ void catalogue_init(struct catalogue *catalogue, const char *name,
 		.entries = entries_new(),
 		.events = g_array_new(false, false, sizeof(struct event)),
 		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
+		.overrides = g_string_new(NULL),
 		.constraints = g_array_new(false, false, sizeof(struct uncore_constraint)),
 	};
 	g_strlcpy(catalogue->name, name, sizeof(catalogue->name));
@@ -71,6 +72,7 @@ void catalogue_close(struct catalogue *catalogue)
 	g_array_unref(catalogue->events);
 	g_hash_table_unref(catalogue->by_name);
 	g_array_unref(catalogue->constraints);
+	g_string_free(catalogue->overrides, true);
 	g_free(catalogue->codename);
 }
 
@@ -114,16 +116,10 @@ static int set_listing(struct event *event)
 	return 0;
 }
 
-static bool same_event(const struct event *a, const struct event *b)
+/* Two events of one name and box type become one, in @old. */
+static int merge(struct catalogue *catalogue, struct event *old, struct event *new)
 {
-	return !memcmp(&a->bits, &b->bits, sizeof(a->bits)) && a->counters == b->counters &&
-	       a->nth_box == b->nth_box &&
-	       !strcmp(a->scale, b->scale) && !strcmp(a->scale_unit, b->scale_unit);
-}
-
-/* Two events of one name and box type become one, in @old. The user's wins. */
-static int merge(struct event *old, struct event *new)
-{
+	struct event *same_name = old->same_name;
 	struct event user = new->entry.from_user ? *new : *old;
 	struct event own = new->entry.from_user ? *old : *new;
 
@@ -138,12 +134,8 @@ static int merge(struct event *old, struct event *new)
 			      "the name clashes with one in %s: only one is a portable event, and perf would count both",
 			      own.entry.path);
 
-	/* Older files do not say which counters an event may use. */
-	if (!user.counters && user.bits.words[UNCORE_CONFIG] == own.bits.words[UNCORE_CONFIG])
-		user.counters = own.counters;
-	user.listing = user.listing ?: own.listing;
-	user.same_name = old->same_name;
-	*old = user;
+	*old = choose_override(catalogue, own, user);
+	old->same_name = same_name;
 	return 0;
 }
 
@@ -157,7 +149,7 @@ static int insert(struct catalogue *catalogue, struct event *event)
 		return 0;
 	for (struct event *other = first; other; other = other->same_name)
 		if (other->type == event->type)
-			return merge(other, event);
+			return merge(catalogue, other, event);
 
 	/* perf adds up all events of one name. The in-tree driver's aliases accept that. */
 	if (first && first->type != UNREACHABLE &&
@@ -179,8 +171,11 @@ static int insert(struct catalogue *catalogue, struct event *event)
 
 static int add_event(struct catalogue *catalogue, const struct entry *entry)
 {
-	struct event event = { .entry = *entry };
+	struct event event = { .entry = *entry, .has_own_name = entry->from_user };
+	const char *replace = entry_text(entry, KEY_REPLACE);
 
+	if (*replace && !in_list("0,1", replace))
+		return refuse(&event, "Replace must be true or false");
 	if (set_name(&event) || set_listing(&event) || encode_event(catalogue->platform, &event))
 		return -1;
 	return insert(catalogue, &event);
@@ -207,16 +202,26 @@ static int add_alias(struct catalogue *catalogue, const struct entry *entry)
 {
 	const struct event *base = referent(catalogue, entry, KEY_ALIAS_OF);
 	struct entry alias = *entry;
+	struct event *added;
 
 	if (!base)
 		return -1;
 	for (enum key key = 0; key < NR_KEYS; key++)
-		if (!alias.values[key] && key != KEY_LISTING)
+		if (!alias.values[key] && key != KEY_LISTING && key != KEY_REPLACE)
 			alias.values[key] = base->entry.values[key];
 	if (has_terms(&base->entry) && has_terms(entry))
 		entry_printf(&alias, KEY_FILTER, "%s,%s", entry_text(&base->entry, KEY_FILTER),
 			     entry_text(entry, KEY_FILTER));
-	return add_event(catalogue, &alias);
+	if (add_event(catalogue, &alias))
+		return -1;
+
+	added = find_event(catalogue, entry_text(entry, KEY_EVENT_NAME));
+	if (base->changed && !added->entry.from_user) {
+		added->changed = true;
+		g_string_append_printf(catalogue->overrides, "%s: %s follows %s\n", catalogue->name,
+				       added->name, base->name);
+	}
+	return 0;
 }
 
 static int mark_common(struct catalogue *catalogue, const struct entry *entry)
@@ -270,6 +275,7 @@ static void drop_left_out(struct catalogue *catalogue)
 			catalogue->nr_user_left_out += event->entry.from_user;
 		} else {
 			catalogue->nr_from_user += event->entry.from_user;
+			catalogue->nr_own_names[event->type] += event->has_own_name;
 			g_array_index(catalogue->events, struct event, kept++) = *event;
 		}
 	}

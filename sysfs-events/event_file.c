@@ -31,6 +31,7 @@ const char * const key_names[NR_KEYS] = {
 	[KEY_LISTING] = "Listing",
 	[KEY_COMMON] = "Common",
 	[KEY_INCLUDE] = "Include",
+	[KEY_REPLACE] = "Replace",
 	[KEY_SOURCE] = "Source",
 };
 

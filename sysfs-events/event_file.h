@@ -31,6 +31,7 @@ enum key {
 	KEY_LISTING,
 	KEY_COMMON,
 	KEY_INCLUDE,
+	KEY_REPLACE,
 	NR_FILE_KEYS,
 	/* The importer says with this key where it found an event. */
 	KEY_SOURCE = NR_FILE_KEYS,
@@ -53,6 +54,12 @@ struct entry {
 static inline const char *entry_text(const struct entry *entry, enum key key)
 {
 	return entry->values[key] ?: "";
+}
+
+/* Whether the entry is to be taken as written, whatever the catalogue knows of its name. */
+static inline bool entry_insists(const struct entry *entry)
+{
+	return !strcmp(entry_text(entry, KEY_REPLACE), "1");
 }
 
 static inline void entry_set(struct entry *entry, enum key key, const char *value)

@@ -92,6 +92,11 @@ static void print_output(FILE *out, void *catalogues)
 
 static void report(const struct catalogue *catalogue)
 {
+	fputs(catalogue->overrides->str, stderr);
+	if (catalogue->nr_kept)
+		fprintf(stderr,
+			"%s: kept %zu, whose entries lack a field; an entry with \"Replace\": true is taken as written\n",
+			catalogue->name, catalogue->nr_kept);
 	if (catalogue->nr_from_user)
 		fprintf(stderr, "%s: %zu events from %s\n", catalogue->name,
 			catalogue->nr_from_user, options.events);

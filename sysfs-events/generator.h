@@ -24,6 +24,8 @@ struct event {
 	char scale[32];
 	char scale_unit[32];
 	u8 listing;
+	bool has_own_name;		/* a user's event that the catalogue lacks */
+	bool changed;			/* by a user's file, from what the catalogue has */
 
 	struct event *same_name;	/* on another box type; valid until events are sorted */
 };
@@ -38,8 +40,11 @@ struct catalogue {
 	GHashTable *by_name;		/* points into @events until they are sorted */
 	size_t nr_left_out;
 	size_t nr_from_user;
+	size_t nr_own_names[UNCORE_MAX_TYPES];
 	size_t nr_user_left_out;
 	size_t nr_corrected;
+	size_t nr_kept;			/* against a user's entry that lacks a field */
+	GString *overrides;		/* a line for each event that was kept or changed */
 
 	GArray *constraints;		/* struct uncore_constraint */
 	struct uncore_section sections[UNCORE_MAX_TYPES];
@@ -64,6 +69,9 @@ char *event_terms(const struct uncore_type_desc *desc, const struct event *event
 /* constraints.c */
 int derive_constraints(struct catalogue *catalogue, int type);
 
+/* override.c */
+struct event choose_override(struct catalogue *catalogue, struct event own, struct event user);
+
 /* user_files.c */
 int add_user_files(GArray *catalogues, json_t *corrections, const char *path, const char *platform);
 
@@ -74,6 +82,17 @@ void print_list(FILE *out, const struct catalogue *catalogue);
 static inline u32 general_counters(const struct uncore_type_desc *desc)
 {
 	return BIT(desc->counters) - 1;
+}
+
+static inline bool same_scale(const struct event *a, const struct event *b)
+{
+	return !strcmp(a->scale, b->scale) && !strcmp(a->scale_unit, b->scale_unit);
+}
+
+static inline bool same_event(const struct event *a, const struct event *b)
+{
+	return !memcmp(&a->bits, &b->bits, sizeof(a->bits)) && a->counters == b->counters &&
+	       a->nth_box == b->nth_box && same_scale(a, b);
 }
 
 #endif

@@ -7,6 +7,9 @@
 /* sparse takes no string literal of more than 8 KiB, so the strings are laid out in rows. */
 #define ROW	4096
 
+/* More of a user's own names for one box type would slow perf down if every box had them. */
+#define FEW_OWN_NAMES	32
+
 /* Every array ends with a spare row, since C has no empty arrays. */
 #define SPARE_ROW	"\t{ }\n};\n"
 
@@ -35,6 +38,15 @@ static u32 add_string(struct strings *strings, const char *text)
 	return offset;
 }
 
+/* perf cannot know a user's own names, so it finds them on a box PMU only if they are listed. */
+static u8 listing_of(const struct catalogue *catalogue, const struct event *event)
+{
+	if (event->listing == UNCORE_PUBLISHED && event->has_own_name &&
+	    catalogue->nr_own_names[event->type] <= FEW_OWN_NAMES)
+		return UNCORE_COMMON;
+	return event->listing;
+}
+
 static void print_events(FILE *out, const struct catalogue *catalogue)
 {
 	g_autoptr(GHashTable) offsets =
@@ -57,7 +69,7 @@ static void print_events(FILE *out, const struct catalogue *catalogue)
 		row.unit = add_string(&strings, event->scale_unit);
 		g_string_append_printf(rows, "\t{ %u, %u, %u, %u, 0x%x, %u, %u },\n", row.name,
 				       row.terms, row.scale, row.unit, event->counters,
-				       event->listing, event->nth_box);
+				       listing_of(catalogue, event), event->nth_box);
 	}
 	fprintf(out, "\n};\n\nenum { %s_strings_size = %u };\n", name, strings.size);
 	fprintf(out, "\nstatic const struct uncore_named_event %s_events[] __initconst = {\n%s",

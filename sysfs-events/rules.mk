@@ -3,7 +3,7 @@
 GENERATE = build/sysfs-events/generate
 DESCRIPTIONS = $(wildcard driver/platforms/*.c driver/ibs/families.c)
 GENERATOR_STEPS = $(addprefix sysfs-events/,catalogue.c constraints.c corrections.c encode.c \
-	event_file.c output.c user_files.c) $(wildcard tools/lib/*.c)
+	event_file.c output.c override.c user_files.c) $(wildcard tools/lib/*.c)
 GENERATOR_HEADERS = $(wildcard sysfs-events/*.h tools/lib/*.h include/uncore_*.h \
 	driver/lib/*.h driver/platforms/*.h driver/ibs/*.h)
 

@@ -55,7 +55,8 @@ static int ask_for_platform(const struct search *search, const char *path, const
 static void add_entry(struct search *search, struct catalogue *catalogue, const struct entry *given)
 {
 	struct entry entry = *given;
-	bool kept = corrections_apply(search->corrections, catalogue->name, &entry);
+	bool kept = entry_insists(given) ||
+		    corrections_apply(search->corrections, catalogue->name, &entry);
 
 	if (!kept || memcmp(entry.values, given->values, sizeof(entry.values)))
 		catalogue->nr_corrected++;

@@ -102,6 +102,46 @@ write grr '[{"EventName": "UNC_M_CAS_COUNT_SCH0.RD", "Unit": "IMC", "EventCode":
 check_equal "an override keeps its listing" "grr imc event=0x5,umask=0x1 0xf common - -" \
 	"$(row unc_m_cas_count_sch0.rd)"
 check_match "aliases follow an override" "grr imc event=0x5,umask=0x1,event2" "$(row dram_read)"
+check_match "the build lists an override" \
+	'^grr: replaced unc_m_cas_count_sch0.rd: event=0x5,umask=0xcf.* becomes event=0x5,umask=0x1$' \
+	"$(generate --events events 2>&1)"
+check_match "and what follows it" '^grr: dram_read follows ' "$(generate --events events 2>&1)"
+
+# overrides TITLE PLATFORM NAME KEYS VERB TERMS
+overrides() {
+	write "$2" "[{\"EventName\": \"$3\", $4}]"
+	check_equal "$5: $1" "$5 $6" \
+		"$(generate --events events 2>&1 | sed -n "s/^$2: \([a-z]*\) $3: .*/\1/p") $(
+			row "$3" | cut -d' ' -f3)"
+}
+misses=unc_cha_tor_inserts.ia_miss cha='"Unit": "CHA", "EventCode": "0x35"'
+published=event=0x35,umask=0xc001fe01
+overrides "no umask" grr $misses "$cha" kept $published
+overrides "no extended umask" grr $misses "$cha, \"UMask\": 1, \"UMaskExt\": 0" kept $published
+overrides "no low umask" grr $misses "$cha, \"UMaskExt\": \"0xc001fe\"" kept $published
+overrides "no event code" grr $misses '"Unit": "CHA", "UMask": "0xc001fe01", "PerPkg": 1' kept $published
+overrides "no port mask" grr unc_iio_data_req_of_cpu.mem_read.part0 \
+	'"Unit": "IIO", "EventCode": "0x83", "UMask": 4, "FCMask": 7' \
+	kept event=0x83,umask=0x4,ch_mask=0x1,fc_mask=0x7
+overrides "no select bit" snbep unc_q_txl_flits_g1.drs_data \
+	'"Unit": "QPI", "EventCode": 0, "UMask": 8, "ExtSel": 0' kept event=0x100,umask=0x8
+check_match "the build says how to insist" '^snbep: kept 1, .*"Replace": true' \
+	"$(generate --events events 2>&1)"
+overrides "no select bit, on request" snbep unc_q_txl_flits_g1.drs_data \
+	'"Unit": "QPI", "EventCode": 0, "UMask": 8, "Replace": true' replaced event=0x0,umask=0x8
+overrides "no umask, on request" grr $misses "$cha, \"Replace\": true" replaced event=0x35
+overrides "another umask" grr $misses "$cha, \"UMask\": \"0xc001ff01\"" replaced event=0x35,umask=0xc001ff01
+overrides "another event code" grr $misses '"Unit": "CHA", "EventCode": "0x70"' replaced event=0x70
+overrides "a scale" grr $misses "$cha, \"UMask\": \"0xc001fe01\", \"ScaleUnit\": \"64B\"" replaced $published
+refuses "a Replace that is no truth value" grr "$imc, \"Replace\": \"no\"" "Replace must be true or false"
+
+# on_box_pmus COUNT: how many names are on every box PMU, given that many of the user's own.
+on_box_pmus() {
+	write grr "[$(seq -s, -f "{\"EventName\": \"E%g\", $imc}" "$1")]"
+	generate --events events --output tables.c 2>/dev/null && grep -c ', 1, 0 },$' tables.c
+}
+check_equal "up to 32 own names of a type are on its box PMUs" 32 $(($(on_box_pmus 32) - $(on_box_pmus 33)))
+
 write snbep '[{"EventName": "UNC_C_TOR_OCCUPANCY.ALL", "Unit": "CBO", "EventCode": "0x36", "UMask": 8}]'
 sed -i '/TOR_OCCUPANCY.ALL"/s/"Counter": "0"/"Counter": "0,1"/' sysfs-events/catalogue/snbep/events.json
 check_match "an override that names no counters keeps its own" " 0x3 " "$(row unc_c_tor_occupancy.all)"

@@ -75,6 +75,7 @@ static void show(struct listing *listing, const char *heading, json_t *entry)
 		print_field("counters: ", entry, "counters");
 		print_field("needs:    ", entry, "needs");
 		print_field("accepts:  ", entry, "accepts");
+		print_field("warning:  ", entry, "warning");
 	}
 	listing->heading = heading;
 	listing->shown++;
@@ -156,7 +157,7 @@ static void describe_rules(json_t *entry, json_t *needs, const struct counter *c
 	if (encoding->nr_requests > 1)
 		json_array_append_new(needs, json_string("two counters"));
 	if (encoding->watches_counter0)
-		json_array_append_new(needs, json_string("its counter-0 event in the group"));
+		json_array_append_new(needs, json_string("an event on counter 0"));
 	uncore_for_each(format, counter->pmu->desc->formats, mask) {
 		g_autofree char *term = g_strdup_printf(",%s=", format->name);
 
@@ -166,6 +167,29 @@ static void describe_rules(json_t *entry, json_t *needs, const struct counter *c
 	}
 	json_object_set_new(entry, "counters", describe_counters(counter));
 	json_object_set_new(entry, "accepts", accepts);
+}
+
+/*
+ * For a box PMU, perf prefers its own encoding of a name. Some of those lack a field and
+ * then equal another event, so the driver cannot correct them.
+ */
+static const char *perf_mistake(const struct counter *counter, const char *terms)
+{
+	const struct uncore_format *select = pmu_format(counter->pmu, "event");
+	u64 control = counter->encoding.requests[0].control;
+	g_autofree char *code = g_strdup_printf("event=%#llx,", control & UNCORE_EVENT_CODE);
+	g_autofree char *error = NULL;
+	struct counter without;
+
+	if (control >> 32 && !(u8)(control >> UNCORE_UMASK_SHIFT) &&
+	    !pmu_format(counter->pmu, "ch_mask"))
+		return "use .sum: without it, perf may drop the extended umask";
+	if (!select || !(control & select->mask & ~UNCORE_EVENT_CODE))
+		return NULL;
+	error = pmu_encode(counter->pmu, terms, code, &without);
+	if (!error && without.encoding.requests[0].control == control)
+		return NULL;
+	return "use .sum: without it, perf drops the extra select bit";
 }
 
 static json_t *describe_event(const struct pmu *pmu, const struct named *named,
@@ -190,8 +214,13 @@ static json_t *describe_event(const struct pmu *pmu, const struct named *named,
 		end = stpcpy(stpcpy(end, term), "=0x40,");
 	}
 	error = pmu_encode(pmu, named->terms, filled, &counter);
-	if (!error && counter.encoding.nr_requests)
+	if (!error && counter.encoding.nr_requests) {
 		describe_rules(entry, needs, &counter, named->terms);
+		/* perf knows only Intel's own names. */
+		if (starts_with(named->name, "unc_") && !*filled)
+			json_object_set_new(entry, "warning",
+					    json_string(perf_mistake(&counter, named->terms)));
+	}
 	free(error);
 	return entry;
 }

@@ -73,7 +73,8 @@ int uncore_event_add(struct perf_event *perf, int mode)
 		event->on_schedule(event, true);
 	else if (unlikely(event->failed))
 		add_failed(event);
-	else if (unlikely(event->seeks_partner) && !uncore_find_partner(event))
+	else if (unlikely(server->asleep) ||
+		 (unlikely(event->seeks_partner) && !uncore_find_partner(event)))
 		fits = false;
 	else if (event->count.uses && event->count.begun)
 		hlist_del_init(&event->pending_node);
@@ -122,6 +123,8 @@ void uncore_event_del(struct perf_event *perf, int mode)
 		del_failed(event);
 	else if (unlikely(event->displaced_at))
 		del_displaced(event);
+	else if (unlikely(server->asleep))
+		hlist_del_init(&event->work_node);
 	uncore_unlock(server->die, flags);
 }
 

@@ -157,7 +157,14 @@ void uncore_handle_faults(struct uncore_counting *counting)
 	irq_work_queue(&server->interrupt);
 }
 
-/* Fails the events on @cpu, or all if that is -1, and returns how many there were. */
+static bool is_chosen(const struct uncore_event *event, int cpu)
+{
+	if (cpu == UNCORE_CANNOT_PAUSE)
+		return event->active && !uncore_can_pause(event);
+	return event->perf->cpu == cpu;
+}
+
+/* Fails the events on @cpu, or UNCORE_CANNOT_PAUSE, and returns how many there were. */
 unsigned int uncore_fail_events(struct uncore_server *server, int cpu)
 {
 	unsigned long flags = uncore_lock(server->die);
@@ -169,7 +176,7 @@ unsigned int uncore_fail_events(struct uncore_server *server, int cpu)
 		uncore_for_each_event_of(peers, i, event) {
 			/* One that is being closed stayed behind, and must take no other along. */
 			if (event->failed || perf_core_is_closing(event->perf) ||
-			    (cpu >= 0 && event->perf->cpu != cpu))
+			    !is_chosen(event, cpu))
 				continue;
 			fail(event, &unspread);
 			nr++;

@@ -4,17 +4,17 @@
 
 #include "perf.h"
 
-/* Sleep may reset the boxes, and nothing polls them meanwhile. */
 static int power_changes(struct notifier_block *block, unsigned long action, void *unused)
 {
+	bool sleeps = action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE ||
+		      action == PM_RESTORE_PREPARE;
 	struct uncore_die *die;
 
 	uncore_for_each_die(die) {
-		struct uncore_server *server = &uncore_servers[die->id];
-
-		mutex_lock(&server->mutex);
-		uncore_end_events(server, -1, "the machine was suspended");
-		mutex_unlock(&server->mutex);
+		if (sleeps)
+			uncore_sleep(&uncore_servers[die->id]);
+		else
+			uncore_wake(&uncore_servers[die->id]);
 	}
 	return NOTIFY_OK;
 }

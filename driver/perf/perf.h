@@ -24,6 +24,7 @@ struct uncore_server {
 	struct hlist_head pending;	/* events that pmu_enable has to begin or end */
 	bool some_leaving;		/* of those, some were deleted and still use counters */
 	bool some_displaced;
+	bool asleep;			/* no event may count */
 
 	/* Where events wait for the work item. */
 	struct hlist_head to_release;	/* failed, and still using counters */
@@ -99,6 +100,20 @@ static inline void uncore_add_pending(struct uncore_event *event)
 		hlist_add_head(&event->pending_node, &event->server->pending);
 }
 
+/*
+ * The core gives up on a pinned event that is refused, and only the running time can show a
+ * gap. A group is read through its leader, and fails with it.
+ */
+static inline bool uncore_can_pause(const struct uncore_event *event)
+{
+	return event->count.rank != UNCORE_RANK_PINNED &&
+	       (event->perf->attr.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING ||
+		(event->count.read_can_fail && !event->is_leader));
+}
+
+/* In place of a CPU: the events that count, and cannot be paused. */
+#define UNCORE_CANNOT_PAUSE	(-1)
+
 /* A group under another PMU's leader is read, and samples, through that leader. */
 static inline void uncore_withhold_time(struct uncore_event *event, u64 ns)
 {
@@ -117,6 +132,10 @@ void uncore_dies_free(void);
 /* notifiers.c */
 int uncore_notifiers_register(void);
 void uncore_notifiers_unregister(void);
+
+/* sleep.c */
+void uncore_sleep(struct uncore_server *server);
+void uncore_wake(struct uncore_server *server);
 
 /* pmu.c */
 int uncore_pmus_register(const struct uncore_catalogue *catalogue);
@@ -155,6 +174,7 @@ void uncore_fail_merged_elsewhere(const struct uncore_event *copy, struct uncore
 /* work.c */
 void uncore_work_init(struct uncore_server *server);
 void uncore_work_stop(struct uncore_server *server);
+void uncore_do_work(struct uncore_server *server);
 void uncore_end_events(struct uncore_server *server, int cpu, const char *why);
 
 /* helper.c */

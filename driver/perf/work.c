@@ -107,7 +107,7 @@ static void report_fault(struct uncore_server *server, struct uncore_pmon *pmon)
 			    fault.text, values);
 }
 
-static void do_work(struct uncore_server *server)
+void uncore_do_work(struct uncore_server *server)
 {
 	struct uncore_peers *peers;
 	struct uncore_pmon *pmon;
@@ -128,7 +128,7 @@ static void run_work(struct work_struct *work)
 	struct uncore_server *server = container_of(work, struct uncore_server, work.work);
 
 	mutex_lock(&server->mutex);
-	do_work(server);
+	uncore_do_work(server);
 	mutex_unlock(&server->mutex);
 }
 
@@ -142,14 +142,14 @@ static void run_interrupt(struct irq_work *interrupt)
 	queue_delayed_work(system_highpri_wq, &server->work, 0);
 }
 
-/* Ends the events on @cpu, or all if that is -1. The caller holds the server's mutex. */
+/* Ends the events on @cpu, or UNCORE_CANNOT_PAUSE. The caller holds the server's mutex. */
 void uncore_end_events(struct uncore_server *server, int cpu, const char *why)
 {
 	unsigned int nr = uncore_fail_events(server, cpu);
 
 	if (nr)
 		uncore_report_fault("die %u: %s; events ended: %u", server->die->id, why, nr);
-	do_work(server);
+	uncore_do_work(server);
 }
 
 void uncore_work_init(struct uncore_server *server)

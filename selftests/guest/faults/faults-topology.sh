@@ -72,16 +72,26 @@ hotplug() {
 	every_die
 }
 
+# perf would scale the count up for the time of the sleep.
+counts_across_sleep() {
+	shown=$(shown uncore_sum_imc/event=0x70/ --no-scale sh -c \
+		"labctl inject imc 0x70 1000; echo $1 >/sys/power/state; sleep 0.1; labctl inject imc 0x70 7")
+	cat /tmp/stat /tmp/sent
+	[ "$shown" = "$(awk '{ sum += $1 } END { print sum }' /tmp/sent)" ] && ! grep ',100\.00,' /tmp/stat
+}
+
 # The kernel's test mode goes down to the last step before sleep, and back.
 suspend() {
 	echo 0 >/sys/module/suspend/parameters/pm_test_delay
 	echo platform >/sys/power/pm_test
-	check_equal "an event that is open across a sleep has no figure" '<not counted>' \
-		"$(shown dram_read sh -c 'echo freeze >/sys/power/state')"
+	check "an event that is open across a sleep keeps its count" counts_across_sleep freeze
+	check_equal "a pinned one has no figure" '<not counted>' \
+		"$(shown dram_read:D sh -c 'echo freeze >/sys/power/state')"
+	check_match "and the journal says why" 'the machine was suspended' "$(cat $STATUS/faults)"
 	on_each_die
 
 	echo core >/sys/power/pm_test
-	check_equal "nor across one that takes the other CPUs down" '<not counted>' \
+	check_equal "nor has any, if the sleep takes all CPUs of a die down" '<not counted>' \
 		"$(shown dram_read sh -c 'echo mem >/sys/power/state')"
 	every_die
 }

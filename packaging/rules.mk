@@ -48,6 +48,7 @@ install:
 
 uninstall:
 	@packaging/register check uninstall
+	@systemctl --quiet disable --now uncorectl-export.service 2>/dev/null || true
 	@packaging/register remove
 	@[ ! -x $(HAND_OVER) ] || $(HAND_OVER) stop
 	+@$(SUBMAKE) $(PARTS:%=uninstall-%)

@@ -53,6 +53,39 @@ static int emit_tallies(struct uncore_pmu *pmu, struct uncore_die *die, char *pa
 			     READ_ONCE(box->bad_reads), READ_ONCE(box->faults));
 }
 
+/* The bits of any filter register that did not read back, as they lie in that register. */
+static u64 blind_filter_bits(const struct uncore_box *box)
+{
+	const struct uncore_type_desc *desc = &box->type->desc;
+	const struct uncore_filter_register *filter;
+	u64 blind = 0;
+
+	uncore_for_each(filter, desc->filter_registers, bits)
+		blind |= (filter->bits & box->type->rules.format_bits[filter->word] &
+			  ~box->filter_masks[filter - desc->filter_registers]) >> filter->shift;
+	return box->filter_io.removed ? 0 : blind;
+}
+
+static int emit_traits(struct uncore_pmu *pmu, struct uncore_die *die, char *page, int at)
+{
+	struct uncore_box *box = uncore_box_find(die, pmu->type, pmu->id);
+	u64 control = 0, box_control = 0, fixed = 0;
+
+	if (!box || box->state != UNCORE_BOX_WORKS)
+		return 0;
+	if (box->control_mask)
+		control = (pmu->type->rules.format_bits[UNCORE_CONFIG] | box->controls->enable) &
+			  ~box->control_mask & (box->wide_controls ? U64_MAX : U32_MAX);
+	if (box->controls->has_box_control)
+		box_control = box->controls->watched & ~box->box_control_mask;
+	if (box->counter_mask & BIT(UNCORE_FIXED))
+		fixed = box->controls->fixed_enable & ~box->fixed_mask;
+	return sysfs_emit_at(page, at,
+			     "die%u top_rate=%lu presets=%d blind_control=%#llx blind_box=%#llx blind_fixed=%#llx blind_filter=%#llx\n",
+			     die->id, BIT(box->rate_shift), box->presets, control, box_control,
+			     fixed, blind_filter_bits(box));
+}
+
 ssize_t uncore_die_file_show(struct device *dev, struct device_attribute *attribute, char *page)
 {
 	struct uncore_die_file *file = container_of(attribute, struct uncore_die_file, attribute);
@@ -69,14 +102,16 @@ static struct device_attribute refusal = __ATTR(refusal, 0400, uncore_refusal_sh
 static UNCORE_DIE_FILE(state, 0444);
 static UNCORE_DIE_FILE(cause, 0444);
 static UNCORE_DIE_FILE(tallies, 0444);
+static UNCORE_DIE_FILE(traits, 0444);
 
 static struct attribute *pmu_files[] = {
-	&refusal.attr, &state.attribute.attr, &cause.attribute.attr, &tallies.attribute.attr, NULL
+	&refusal.attr, &state.attribute.attr, &cause.attribute.attr, &tallies.attribute.attr,
+	&traits.attribute.attr, NULL
 };
 
 static umode_t pmu_file_is_visible(struct kobject *kobj, struct attribute *attribute, int n)
 {
-	bool of_box = attribute == &tallies.attribute.attr;
+	bool of_box = attribute == &tallies.attribute.attr || attribute == &traits.attribute.attr;
 	bool on_sum = uncore_pmu_of(kobj_to_dev(kobj))->id == UNCORE_ALL_BOXES;
 
 	return of_box && on_sum ? 0 : attribute->mode;

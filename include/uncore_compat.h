@@ -30,6 +30,23 @@
 #define wrmsrq_safe wrmsrl_safe
 #endif
 
+#ifdef HAVE_MSR_VALUE_BY_POINTER
+#define native_rdmsrq_safe native_read_msr_safe
+#define native_wrmsrq_safe native_write_msr_safe
+#else
+#define native_rdmsrq_safe(msr, value) ({		\
+	int __error;					\
+							\
+	*(value) = native_read_msr_safe(msr, &__error);	\
+	__error;					\
+})
+#define native_wrmsrq_safe(msr, value) ({						\
+	u64 __value = (value);								\
+											\
+	native_write_msr_safe(msr, lower_32_bits(__value), upper_32_bits(__value));	\
+})
+#endif
+
 #ifndef HAVE_MAX_DIES_PER_PACKAGE
 #define topology_max_dies_per_package topology_max_die_per_package
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Register access in MSRs, memory and PCI configuration space. No access can oops. */
+/*
+ * Register access in MSRs, memory and PCI configuration space. No access can oops.
+ * Only Xen replaces the native MSR accessors, and it would trap these in either case.
+ */
 #include <linux/io.h>
 #include <linux/pci.h>
 #include <asm/msr.h>
@@ -46,14 +49,14 @@ static noinline int write_halves(const struct uncore_io *io, int offset, bool wi
 inline int uncore_read(const struct uncore_io *io, int offset, bool wide, u64 *value)
 {
 	if (io->space == UNCORE_SPACE_MSR)
-		return rdmsrq_safe(io->base + offset, value);
+		return native_rdmsrq_safe(io->base + offset, value);
 	return read_halves(io, offset, wide, value);
 }
 
 inline int uncore_write(const struct uncore_io *io, int offset, bool wide, u64 value)
 {
 	if (io->space == UNCORE_SPACE_MSR)
-		return wrmsrq_safe(io->base + offset, value);
+		return native_wrmsrq_safe(io->base + offset, value);
 	return write_halves(io, offset, wide, value);
 }
 
@@ -85,7 +88,7 @@ static noinline int read_split(const struct uncore_io *io, int offset, u64 previ
 inline int uncore_read_running(const struct uncore_io *io, int offset, u64 previous, u64 *value)
 {
 	if (io->space == UNCORE_SPACE_MSR)
-		return rdmsrq_safe(io->base + offset, value);
+		return native_rdmsrq_safe(io->base + offset, value);
 	if (io->space == UNCORE_SPACE_PCI)
 		return read_split(io, offset, previous, value);
 	if (likely(!io->narrow)) {

@@ -109,9 +109,21 @@ mixes() {
 		job "$type.sums" -s "$type" 0x70 0x71 0x72
 		job "$type.group" -g "$type" 0x70 0x71 0x72
 		job "$type.multiplexed" -w 100 "$type" 0x70 0x71 0x72 0x73 0x74 0x75 0x76
-		job "$type.second" -s -w 1000 -n 120 "$type" 0x70 0x71 0x72
-		job "$type.monitor" -s -w 15000 -n 40 "$type" 0x70 0x71 0x72
-		job "$type.unread" -s -w 600000 "$type" 0x70 0x71 0x72
+	done
+}
+
+# shellcheck disable=SC2086
+long() {
+	types=$(common_types)
+	for type in $types; do
+		for kind in sums boxes; do
+			option=-s
+			[ $kind = sums ] || option=
+			job "$type.$kind.fast" $option -w 10 -n 100 "$type" 0x70 0x71 0x72
+			job "$type.$kind.second" $option -w 1000 -n 100 "$type" 0x70 0x71 0x72
+			job "$type.$kind.monitor" $option -w 15000 -n 40 "$type" 0x70 0x71 0x72
+			job "$type.$kind.unread" $option -w 600000 "$type" 0x70 0x71 0x72
+		done
 	done
 }
 
@@ -202,12 +214,20 @@ report_mixes() {
 		rows "$type: 3 sums" "$type.sums.all"
 		rows "$type: a group of 3" "$type.group.all"
 		rows "$type: 7 events multiplexed, 0.1 s" "$type.multiplexed.all"
-		rows "$type: 3 sums, read each second for 2 min" "$type.second.all"
-		rows "$type: 3 sums, read each 15 s for 10 min" "$type.monitor.all"
-		rows "$type: 3 sums, unread for 10 min" "$type.unread.all"
 	done
 	rows "Module load" load
 	row "Memory, KiB" load.KiB
+}
+
+report_long() {
+	for type in $types; do
+		for kind in sums boxes; do
+			rows "$type $kind: each 10 ms" "$type.$kind.fast.all"
+			rows "$type $kind: each second" "$type.$kind.second.all"
+			rows "$type $kind: each 15 s" "$type.$kind.monitor.all"
+			rows "$type $kind: unread" "$type.$kind.unread.all"
+		done
+	done
 }
 
 report_startup() {

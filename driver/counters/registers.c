@@ -11,6 +11,15 @@
 
 #define TEAR_RETRIES	4
 
+/* The call gets a variable of its own, so that the caller's can stay in a register for MSRs. */
+#define out_of_line(value, read, ...) ({			\
+	u64 __value = U64_MAX;					\
+	int __error = read(__VA_ARGS__, &__value);		\
+								\
+	*(value) = __value;					\
+	__error;						\
+})
+
 static int read_half(const struct uncore_io *io, int offset, u32 *value)
 {
 	if (io->space == UNCORE_SPACE_MEMORY) {
@@ -48,9 +57,9 @@ static noinline int write_halves(const struct uncore_io *io, int offset, bool wi
 
 inline int uncore_read(const struct uncore_io *io, int offset, bool wide, u64 *value)
 {
-	if (io->space == UNCORE_SPACE_MSR)
+	if (likely(io->space == UNCORE_SPACE_MSR))
 		return native_rdmsrq_safe(io->base + offset, value);
-	return read_halves(io, offset, wide, value);
+	return out_of_line(value, read_halves, io, offset, wide);
 }
 
 inline int uncore_write(const struct uncore_io *io, int offset, bool wide, u64 value)
@@ -87,10 +96,10 @@ static noinline int read_split(const struct uncore_io *io, int offset, u64 previ
 /* Reads a counter that may carry meanwhile. */
 inline int uncore_read_running(const struct uncore_io *io, int offset, u64 previous, u64 *value)
 {
-	if (io->space == UNCORE_SPACE_MSR)
+	if (likely(io->space == UNCORE_SPACE_MSR))
 		return native_rdmsrq_safe(io->base + offset, value);
 	if (io->space == UNCORE_SPACE_PCI)
-		return read_split(io, offset, previous, value);
+		return out_of_line(value, read_split, io, offset, previous);
 	if (likely(!io->narrow)) {
 		*value = readq(io->memory + offset);
 		return 0;

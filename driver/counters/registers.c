@@ -55,14 +55,14 @@ static noinline int write_halves(const struct uncore_io *io, int offset, bool wi
 	       write_half(io, offset, lower_32_bits(value));
 }
 
-inline int uncore_read(const struct uncore_io *io, int offset, bool wide, u64 *value)
+__always_inline int uncore_read(const struct uncore_io *io, int offset, bool wide, u64 *value)
 {
 	if (likely(io->space == UNCORE_SPACE_MSR))
 		return native_rdmsrq_safe(io->base + offset, value);
 	return out_of_line(value, read_halves, io, offset, wide);
 }
 
-inline int uncore_write(const struct uncore_io *io, int offset, bool wide, u64 value)
+__always_inline int uncore_write(const struct uncore_io *io, int offset, bool wide, u64 value)
 {
 	if (io->space == UNCORE_SPACE_MSR)
 		return native_wrmsrq_safe(io->base + offset, value);
@@ -94,7 +94,8 @@ static noinline int read_split(const struct uncore_io *io, int offset, u64 previ
 }
 
 /* Reads a counter that may carry meanwhile. */
-inline int uncore_read_running(const struct uncore_io *io, int offset, u64 previous, u64 *value)
+__always_inline int uncore_read_running(const struct uncore_io *io, int offset, u64 previous,
+					u64 *value)
 {
 	if (likely(io->space == UNCORE_SPACE_MSR))
 		return native_rdmsrq_safe(io->base + offset, value);

@@ -31,7 +31,7 @@ _uncorectl() {
 
 	COMPREPLY=()
 	case $COMP_CWORD:${COMP_WORDS[1]}:$3:$current in
-	1:*) words='status list stat top export eval --help --version' ;;
+	1:*) words='status list stat top export record eval plot --help --version' ;;
 	*:--:*)
 		mapfile -t COMPREPLY < <(compgen -c -- "$current")
 		return
@@ -55,7 +55,9 @@ _uncorectl() {
 	*:export:*:-*) words='--listen --metrics --formulas --set --help' ;;
 	*:stat:*:-*) words="$output --events --per-node --per-channel --per-link --per-device --interval --count --help" ;;
 	*:top:*:-*) words='--interval --count --help' ;;
-	*:eval:*:-*) words="$output --platform --summary --help" ;;
+	*:record:*:-*) words='--output --metrics --events --formulas --set --interval --count --help' ;;
+	*:eval:*:-*) words="$output --platform --summary --time --help" ;;
+	*:plot:*:-*) words='--output --metrics --formulas --set --platform --time --help' ;;
 	esac
 
 	# Not compgen -W, which would expand what a formula file calls its metrics.

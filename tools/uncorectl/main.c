@@ -2,9 +2,13 @@
 /* uncorectl: the command line. */
 #include <errno.h>
 #include <getopt.h>
+#include <math.h>
 
 #include "commands/commands.h"
 #include "export/http.h"
+
+#define LEAST_INTERVAL_NS	50000
+#define MOST_INTERVAL_MS	86400000
 
 static const char usage[] =
 "Usage: uncorectl status [--json]\n"
@@ -12,20 +16,24 @@ static const char usage[] =
 "       uncorectl stat [-M METRICS] [-e EVENTS] [-I MS [-n COUNT]] [OPTIONS] [-- COMMAND...]\n"
 "       uncorectl top  [-I MS] [-n COUNT]\n"
 "       uncorectl export [--listen ADDRESS:PORT] [-M METRICS] [-f FILE]\n"
+"       uncorectl record [-I INTERVAL] [-M METRICS] [OPTIONS] -o FILE [-- COMMAND...]\n"
 "       uncorectl eval [-M METRICS] [-p PLATFORM] [--summary] [OPTIONS] [FILE]\n"
+"       uncorectl plot [-M METRICS] [--time START,END] [OPTIONS] [FILE] -o PICTURE\n"
 "\n"
 "  status  say what counts on this machine, what does not, and how to mend it\n"
 "  list    show metrics and events\n"
 "  stat    count metrics for each socket and in total\n"
 "  top     show bandwidth, link load and cache misses as live bars\n"
 "  export  serve counts to Prometheus over HTTP\n"
-"  eval    work out metrics from a saved run, such as that of perf stat -x or -j\n"
+"  record  sample metrics into a file, as often as every 50 microseconds\n"
+"  eval    work out metrics from a recording, or from perf stat -x or -j\n"
+"  plot    draw such a run's timeline as SVG or PNG\n"
 "\n"
 "  -M, --metrics LIST      names, groups or globs, with commas between; or all\n"
 "  -e, --events LIST       events as perf takes them, with commas between\n"
 "      --per-node, --per-channel, --per-link, --per-device\n"
 "                          give values for these parts of each socket too\n"
-"  -I, --interval MS       take a sample every MS milliseconds\n"
+"  -I, --interval MS       take a sample every MS milliseconds; record takes 100us too\n"
 "  -n, --count COUNT       stop after COUNT samples\n"
 "  -f, --formulas FILE     add metrics: perf's JSON, Intel's, or a POWER table\n"
 "  -s, --set NAME=VALUE    give a constant of the formulas its value\n"
@@ -34,6 +42,7 @@ static const char usage[] =
 "      --csv, --json       print CSV or JSON lines instead of a table\n"
 "      --prometheus FILE   replace FILE with each sample; - prints instead\n"
 "      --summary           give mean, median, 99th percentile and peak\n"
+"      --time START,END    take only this part of a run, such as 1.5,2 or 10ms,30ms\n"
 "      --listen IP:PORT    serve there, and not on " HTTP_DEFAULT_ADDRESS "\n"
 "      --event-file FILE   take descriptions from this JSON file, and not from perf\n"
 "      --names             list names alone\n"
@@ -60,6 +69,7 @@ static const struct option long_options[] = {
 	{ "json", no_argument, NULL, 'J' },
 	{ "prometheus", required_argument, NULL, 'P' },
 	{ "summary", no_argument, NULL, 'S' },
+	{ "time", required_argument, NULL, 'T' },
 	{ "listen", required_argument, NULL, 'A' },
 	{ "event-file", required_argument, NULL, 'F' },
 	{ "names", no_argument, NULL, 'W' },
@@ -78,7 +88,9 @@ static const struct command {
 	{ "stat", run_stat, "MeInfsoCJP1234", -1 },
 	{ "top", run_top, "In", 0 },
 	{ "export", run_export, "AMfs", 0 },
-	{ "eval", run_eval, "MpfsoCJPS", 1 },
+	{ "record", run_record, "MeInfso", -1 },
+	{ "eval", run_eval, "MpfsoCJPST", 1 },
+	{ "plot", run_plot, "MpfsoT", 1 },
 };
 
 static int finish(int status)
@@ -151,6 +163,46 @@ static long parse_count(int letter, long most)
 	return number;
 }
 
+/* Returns seconds, or NaN. A number without a unit has @bare seconds as its unit. */
+static double parse_time(const char *text, double bare)
+{
+	char *unit;
+	double number = strtod(text, &unit);
+
+	if (unit == text || !isfinite(number) || number < 0)
+		return NAN;
+	if (!strcmp(unit, "us") || !strcmp(unit, "\u00b5s"))
+		return number / 1e6;
+	if (!strcmp(unit, "ms"))
+		return number / 1e3;
+	return !strcmp(unit, "s") ? number : *unit ? NAN : number * bare;
+}
+
+static s64 parse_fine_interval(void)
+{
+	double ns = round(1e9 * parse_time(optarg, 1e-3));
+
+	if (!(ns >= LEAST_INTERVAL_NS && ns <= 1e6 * MOST_INTERVAL_MS))
+		errx(EXIT_USAGE, "--interval %s: expected a time from 50us to a day, such as 100us, 5ms or 1s",
+		     optarg);
+	return ns;
+}
+
+static void parse_window(struct options *options)
+{
+	g_auto(GStrv) bounds = g_strsplit(optarg, ",", 2);
+
+	options->window = optarg;
+	if (g_strv_length(bounds) == 2) {
+		options->window_start = *bounds[0] ? parse_time(bounds[0], 1) : 0;
+		options->window_end = *bounds[1] ? parse_time(bounds[1], 1) : INFINITY;
+		if (options->window_start < options->window_end)
+			return;
+	}
+	errx(EXIT_USAGE, "--time %s: expected a start and a later end, such as 1.5,2 or 10ms,30ms",
+	     optarg);
+}
+
 static void set_format(struct report *report, enum format format)
 {
 	if (report->format && report->format != format)
@@ -158,7 +210,7 @@ static void set_format(struct report *report, enum format format)
 	report->format = format;
 }
 
-static void take_option(struct options *options, int letter)
+static void take_option(struct options *options, const struct command *command, int letter)
 {
 	char *earlier = options->names;
 
@@ -175,7 +227,13 @@ static void take_option(struct options *options, int letter)
 		options->levels |= BIT(letter - '0');
 		break;
 	case 'I':
-		options->interval = parse_count(letter, 86400000);
+		if (command->run == run_record)
+			options->interval_ns = parse_fine_interval();
+		else
+			options->interval = parse_count(letter, MOST_INTERVAL_MS);
+		break;
+	case 'T':
+		parse_window(options);
 		break;
 	case 'n':
 		options->samples = parse_count(letter, INT32_MAX);
@@ -257,7 +315,7 @@ int main(int argc, char **argv)
 		else if (letter == 'f')
 			files[nr_files++] = optarg;
 		else
-			take_option(&options, letter);
+			take_option(&options, command, letter);
 	}
 	options.arguments = argv + optind;
 	if (command->max_arguments >= 0 && argc - optind > command->max_arguments)

@@ -12,8 +12,12 @@ struct options {
 	const char *platform;
 	struct report report;
 	long interval;			/* in milliseconds, or 0 */
+	s64 interval_ns;		/* the same for record, which takes finer ones */
 	long samples;			/* or 0 for no limit */
 	bool summary;
+	const char *window;		/* of --time, or NULL */
+	double window_start;		/* in seconds */
+	double window_end;
 	const char *listen;		/* or NULL for the default */
 	GPtrArray *event_files;		/* or NULL */
 	bool names_only;
@@ -26,6 +30,8 @@ int run_list(struct options *options);
 int run_stat(struct options *options);
 int run_top(struct options *options);
 int run_export(struct options *options);
+int run_record(struct options *options);
 int run_eval(struct options *options);
+int run_plot(struct options *options);
 
 #endif

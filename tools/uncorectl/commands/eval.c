@@ -23,7 +23,7 @@ int run_eval(struct options *options)
 	if (options->summary && report->format == FORMAT_PROMETHEUS)
 		errx(EXIT_USAGE, "--summary gives a table, --csv or --json");
 	from_file = open_saved_run(&saved, options);
-	while (saved_next(&saved)) {
+	while (next_saved_sample(&saved, options)) {
 		if (!report->metrics) {
 			report->by_rows = has_parts_of_sockets(&saved.sample);
 			report->short_samples = saved.sample.scopes->seconds < 1e-3;

@@ -63,3 +63,23 @@ bool open_saved_run(struct saved *saved, const struct options *options)
 	lines_open(&saved->lines, stream, path);
 	return S_ISREG(status.st_mode);
 }
+
+bool next_saved_sample(struct saved *saved, const struct options *options)
+{
+	static bool found;
+
+	while (saved_next(saved)) {
+		/* Times are products, so one may lie a hair beyond the bound that it equals. */
+		double time = saved->sample.time - 1e-9;
+
+		if (!options->window || (time > options->window_start && time <= options->window_end)) {
+			found = true;
+			return true;
+		}
+	}
+	if (!found && saved->sample.nr_scopes && options->window) {
+		warnx("%s has no sample within --time %s", saved->lines.path, options->window);
+		saved->incomplete = true;
+	}
+	return false;
+}

@@ -10,5 +10,7 @@
  * Returns whether it is a file, as opposed to a program that is still running.
  */
 bool open_saved_run(struct saved *saved, const struct options *options);
+/* As saved_next(), but only for the samples that end within --time. */
+bool next_saved_sample(struct saved *saved, const struct options *options);
 
 #endif

@@ -108,8 +108,8 @@ struct cell *cells_get(struct cells *cells, const char *place, const char *spell
 	return g_steal_pointer(&cell);
 }
 
-static void add_matches(GPtrArray *matches, GHashTable *index, const char *key,
-			const struct event *wanted)
+static void add_matches(const struct cells *cells, GPtrArray *matches, GHashTable *index,
+			const char *key, const struct event *wanted)
 {
 	GPtrArray *listed = g_hash_table_lookup(index, key);
 	struct cell *cell;
@@ -118,7 +118,7 @@ static void add_matches(GPtrArray *matches, GHashTable *index, const char *key,
 		const struct event *saved = &cell->event;
 
 		if ((!*saved->pmu || !*wanted->pmu || !strcmp(saved->pmu, wanted->pmu)) &&
-		    (wanted->box == EVERY_BOX || saved->box == wanted->box) &&
+		    (saved->box == wanted->box || (wanted->box == EVERY_BOX && !cells->exact_boxes)) &&
 		    (wanted->chip == NO_CHIP || saved->chip == wanted->chip))
 			g_ptr_array_add(matches, cell);
 	}
@@ -144,18 +144,19 @@ static bool find_supply(const struct cells *cells, const struct event *wanted,
 
 	for (size_t i = 0; i < ARRAY_SIZE(supply->lists); i++)
 		supply->lists[i] = g_ptr_array_new();
-	add_matches(supply->lists[0], cells->by_kind, kind, wanted);
+	add_matches(cells, supply->lists[0], cells->by_kind, kind, wanted);
 	if (!resolve(cells, wanted, &supply->meaning))
 		return supply->lists[0]->len && !supply->meaning.unfiltered;
 
 	key = whole_key(&supply->meaning);
-	add_matches(supply->lists[0], cells->by_meaning, key, wanted);
+	add_matches(cells, supply->lists[0], cells->by_meaning, key, wanted);
 	if (supply->lists[0]->len || supply->meaning.nr_keys == 1)
 		return supply->lists[0]->len;
 
 	/* The event adds two encodings, such as the subchannels, and the run may have each. */
 	for (size_t i = 0; i < ARRAY_SIZE(supply->lists); i++)
-		add_matches(supply->lists[i], cells->by_meaning, supply->meaning.keys[i], wanted);
+		add_matches(cells, supply->lists[i], cells->by_meaning, supply->meaning.keys[i],
+			    wanted);
 	if (supply->lists[0]->len && supply->lists[0]->len == supply->lists[1]->len)
 		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(supply->lists); i++)
@@ -346,7 +347,7 @@ bool cells_connect(struct cells *cells, const char *names)
 {
 	if (cells->scopes->len && cells->nr_connected == cells->list->len)
 		return true;
-	if (!cells->saved->chosen.nr && !choose_metrics(cells, names))
+	if (!cells->scopes->len && !choose_metrics(cells, names))
 		return false;
 
 	g_array_set_size(cells->feeds, 0);

@@ -26,6 +26,7 @@ struct cells {
 	GArray *feeds;
 	GArray *scopes;
 	size_t nr_connected;
+	bool exact_boxes;		/* The cell of a box never stands for all boxes. */
 };
 
 void cells_init(struct cells *cells, struct saved *saved);
@@ -34,7 +35,7 @@ void cells_free(struct cells *cells);
 /* Finds or adds a cell. Returns NULL for an event that no formula could name. */
 struct cell *cells_get(struct cells *cells, const char *place, const char *spelling,
 		       const char *unit);
-/* Chooses the metrics at the first call, and marks the cells that they use. */
+/* Adds @names to the chosen metrics at the first call, and marks the cells that they use. */
 bool cells_connect(struct cells *cells, const char *names);
 /* Makes the run's sample from the fresh cells, which then are fresh no more. */
 void cells_add_up(struct cells *cells, double time, double seconds);

@@ -16,7 +16,7 @@ struct reader {
 	void (*close)(struct saved *saved);
 };
 
-extern const struct reader perf_log_reader, stat_file_reader;
+extern const struct reader perf_log_reader, recording_reader, stat_file_reader;
 
 /* Reports the current line. The run goes on. */
 void saved_bad_line(struct saved *saved, const char *problem, const char *text);

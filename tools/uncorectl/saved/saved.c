@@ -5,7 +5,7 @@
 #include "reader.h"
 
 static const struct reader *const readers[] = {
-	&stat_file_reader, &perf_log_reader,
+	&recording_reader, &stat_file_reader, &perf_log_reader,
 };
 
 void saved_bad_line(struct saved *saved, const char *problem, const char *text)

@@ -13,7 +13,8 @@ bench:
 	@part() { selftests/lab/run --timeout 1800 --machine "$$@" || status=1; }; status=0; \
 	part gnr --without perf,uncorectl bench.sh large; \
 	part snbep --without perf,uncorectl bench.sh small; \
-	for machine in ivt icx spr; do part $$machine --without perf,uncorectl bench.sh mixes; done; \
+	for machine in ivt icx spr gnr; do for jobs in mixes long; do \
+		part $$machine --without perf,uncorectl bench.sh $$jobs; done; done; \
 	part gnr --perf 6.1,6.12,7.3 --without uncorectl bench.sh startup; \
 	printf '\nOne sample of an LLC metric on gnr: uncorectl on ours, and perf on in-tree\n'; \
 	part gnr uncorectl-bench.sh; \

@@ -65,7 +65,7 @@ static noinline void verify_in_rotation(struct uncore_count *count, u32 counters
 		struct uncore_accumulator *accumulator = count->accumulators[i];
 
 		if (accumulator->counter_bit & ~round->verified)
-			uncore_accumulator_verify(accumulator);
+			uncore_accumulator_verify_event(accumulator);
 		round->verified |= accumulator->counter_bit;
 	}
 }

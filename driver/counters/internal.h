@@ -32,6 +32,7 @@ bool uncore_register_holds(struct uncore_box *box, const struct uncore_io *io, i
 			   bool wide, u64 mask, struct uncore_fault *fault);
 void uncore_accumulator_verify_filters(struct uncore_accumulator *accumulator);
 void uncore_accumulator_verify(struct uncore_accumulator *accumulator);
+void uncore_accumulator_verify_event(struct uncore_accumulator *accumulator);
 
 /* freeze.c */
 void uncore_find_clock(struct uncore_counting *counting);

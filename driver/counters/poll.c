@@ -171,7 +171,7 @@ static u64 poll_peers(struct uncore_peers *peers, u64 now, int *batch)
 			return now + PAUSE_NS;
 		peers->sweep_due = now + LOOK_PERIOD_NS - EARLY_NS;
 	}
-	if (peers->unfrozen_at + LOOK_PERIOD_NS <= now + EARLY_NS)
+	if (peers->unfrozen_at + LOOK_PERIOD_NS <= now + LOOK_PERIOD_NS / 32)
 		look_for_freeze(peers, now);
 
 	due = min3(peers->wrap_due, peers->unfrozen_at + LOOK_PERIOD_NS,

@@ -61,11 +61,11 @@ noinline void uncore_accumulator_verify_filters(struct uncore_accumulator *accum
 	}
 }
 
-/* Fails the accumulator unless its control and filters still say what the driver wrote. */
-__always_inline void uncore_accumulator_verify(struct uncore_accumulator *accumulator)
+static __always_inline void verify(struct uncore_accumulator *accumulator, bool upper_half)
 {
 	struct uncore_box *box = accumulator->box;
 	bool fixed = accumulator->counter == UNCORE_FIXED;
+	u64 mask = fixed ? box->fixed_mask : box->control_mask;
 	struct uncore_fault fault;
 
 	if (accumulator->failed || accumulator->counter == UNCORE_NOWHERE ||
@@ -74,11 +74,23 @@ __always_inline void uncore_accumulator_verify(struct uncore_accumulator *accumu
 
 	fault.written = uncore_control_of(accumulator, fixed);
 	if (!uncore_register_holds(box, &box->io, accumulator->registers.control,
-				   box->wide_controls && !fixed,
-				   fixed ? box->fixed_mask : box->control_mask, &fault)) {
+				   upper_half && box->wide_controls && !fixed,
+				   upper_half ? mask : lower_32_bits(mask), &fault)) {
 		fault.text = "a control register changed under the driver";
 		uncore_accumulator_fail(accumulator, fault);
 	} else if (uncore_uses_filters(&accumulator->request)) {
 		uncore_accumulator_verify_filters(accumulator);
 	}
+}
+
+/* Fails the accumulator unless its control and filters still say what the driver wrote. */
+__always_inline void uncore_accumulator_verify(struct uncore_accumulator *accumulator)
+{
+	verify(accumulator, true);
+}
+
+/* The same, without a second access for a control's upper half, which only narrows the event. */
+inline void uncore_accumulator_verify_event(struct uncore_accumulator *accumulator)
+{
+	verify(accumulator, accumulator->box->io.space == UNCORE_SPACE_MSR);
 }

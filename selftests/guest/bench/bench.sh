@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# bench.sh large|small|mixes|startup
+# bench.sh large|small|mixes|long|startup
 # Does each job under the in-tree driver and under ours, and prints the costs side by side.
 # A job that fails, a missing figure or a missed target fails the script.
 set -eu
@@ -9,6 +9,8 @@ set -eu
 set -o pipefail
 
 DEVICES=/sys/bus/event_source/devices
+# The accesses that a sample may spend on looking for other tools.
+CHECKS=6
 results=$(mktemp -d)
 status=0
 
@@ -119,8 +121,8 @@ long() {
 		for kind in sums boxes; do
 			option=-s
 			[ $kind = sums ] || option=
-			job "$type.$kind.fast" $option -w 10 -n 100 "$type" 0x70 0x71 0x72
-			job "$type.$kind.second" $option -w 1000 -n 100 "$type" 0x70 0x71 0x72
+			job "$type.$kind.fast" $option -w 10 -n 10 "$type" 0x70 0x71 0x72
+			job "$type.$kind.second" $option -w 1000 -n 60 "$type" 0x70 0x71 0x72
 			job "$type.$kind.monitor" $option -w 15000 -n 40 "$type" 0x70 0x71 0x72
 			job "$type.$kind.unread" $option -w 600000 "$type" 0x70 0x71 0x72
 		done
@@ -175,8 +177,8 @@ report_large() {
 	row "The same totals by .sum: instructions" sum.all.instructions least 20
 	row "The same totals by .sum: accesses" sum.all.accesses least 2.5
 	row "The same totals by .sum: descriptors" sum.all.descriptors
-	row "One sample: instructions" sum.sample.instructions least 10
-	row "One sample: register reads" sum.sample.reads least 1
+	row "One sample: instructions" sum.sample.instructions least 20
+	row "One sample: register reads" sum.sample.reads most $((480 + CHECKS))
 	row "One sample, from the package's other CPU: IPIs" near.sample.ipis most 0
 	row "One sample of a group, from the other package: IPIs" far.sample.ipis most 1
 	row "Multiplexing 5 on 4 by .sum, 0.1 s: accesses" multiplexed.wait.accesses least 4
@@ -209,8 +211,10 @@ report_small() {
 
 report_mixes() {
 	for type in $types; do
-		rows "$type: 1 event" "$type.one.all"
-		rows "$type: 3 events" "$type.three.all"
+		row "$type: 1 event: accesses" "$type.one.all.accesses" least 1.05
+		row "$type: 1 event: instructions" "$type.one.all.instructions"
+		row "$type: 3 events: accesses" "$type.three.all.accesses" least 1.5
+		row "$type: 3 events: instructions" "$type.three.all.instructions"
 		rows "$type: 3 sums" "$type.sums.all"
 		rows "$type: a group of 3" "$type.group.all"
 		rows "$type: 7 events multiplexed, 0.1 s" "$type.multiplexed.all"
@@ -219,13 +223,27 @@ report_mixes() {
 	row "Memory, KiB" load.KiB
 }
 
+figure() {
+	awk -v key="$2" '$1 == key { print $2 }' "$results/$1"
+}
+
+# The look for a freeze costs the same for any number of boxes, so only the cache, which has many,
+# is held to a ratio. The floor is one read of each counter for each sample.
 report_long() {
 	for type in $types; do
+		least=
+		[ "$type" != cha ] && [ "$type" != cbox ] || least=least
 		for kind in sums boxes; do
-			rows "$type $kind: each 10 ms" "$type.$kind.fast.all"
-			rows "$type $kind: each second" "$type.$kind.second.all"
-			rows "$type $kind: each 15 s" "$type.$kind.monitor.all"
-			rows "$type $kind: unread" "$type.$kind.unread.all"
+			key=$type.$kind title="$type, 3 events as $kind"
+			floor=$(figure in-tree "$key.fast.sample.accesses")
+			row "$title, one sample: accesses" "$key.fast.sample.accesses" \
+				most $((floor + CHECKS))
+			row "$title, read each second: accesses" "$key.second.all.accesses" "$least" 0.8
+			row "$title, read each 15 s: accesses" "$key.monitor.all.accesses" "$least" 0.6
+			row "$title, unread for 10 min: accesses" "$key.unread.all.accesses" "$least" 1
+			row "$title, read each second: instructions" "$key.second.all.instructions"
+			row "$title, read each 15 s: instructions" "$key.monitor.all.instructions"
+			row "$title, unread for 10 min: instructions" "$key.unread.all.instructions"
 		done
 	done
 }

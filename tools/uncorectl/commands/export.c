@@ -69,7 +69,8 @@ static void start_counting(struct exporter *exporter)
 		try_metrics(&exporter->chosen, exporter->options, &exporter->pmus, ALL_LEVELS);
 	exporter->counting = exporter->chosen.nr;
 	if (!exporter->counting) {
-		warnx("nothing can be counted until a driver is loaded: see uncorectl status");
+		if (!exporter->pmus.driver)
+			warnx("nothing can be counted until a driver is loaded: see uncorectl status");
 		return;
 	}
 	series_check_names(&exporter->chosen);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "output/exposition.h"
 #include "output/report.h"
 #include "series.h"
 
@@ -27,7 +28,7 @@ static const struct {
 	const char *name;
 	const char *help;
 } health[HEALTH_SERIES] = {
-	[COUNTED_RATIO] = { "uncore_counted_ratio",
+	[COUNTED_RATIO] = { COUNTED_SERIES,
 		"Share of the time since the last scrape that was counted. The rest is estimated" },
 	[COVERED_SECONDS] = { "uncore_covered_seconds_total",
 		"Time that a metric's counters cover, without their gaps" },
@@ -35,8 +36,7 @@ static const struct {
 		"Scrapes at which a count had failed or had found no free hardware counter" },
 };
 
-#define UP_NAME		"uncore_up"
-#define DRIVER_NAME	"uncore_driver_info"
+#define UP_SERIES	"uncore_up"
 
 struct page {
 	GHashTable *totals;
@@ -70,7 +70,7 @@ static char *name_of(const struct metric *metric, enum level level)
 {
 	const struct base_unit *unit = base_unit_of(metric);
 	const char *ending = is_counter(metric) ? unit->counter : unit->gauge;
-	g_autofree char *stem = prometheus_name(metric);
+	g_autofree char *stem = exposition_name(metric);
 
 	if (is_counter(metric))
 		cut_ending(stem, "_bandwidth");
@@ -80,74 +80,30 @@ static char *name_of(const struct metric *metric, enum level level)
 			   level == LEVEL_SOCKET ? "" : level_name(level), ending, NULL);
 }
 
-static void claim_name(GHashTable *taken, char *name, const char *owner)
-{
-	const char *other = g_hash_table_lookup(taken, name);
-
-	if (other)
-		errx(EXIT_USAGE, "%s and %s would both be called %s", other, owner, name);
-	g_hash_table_insert(taken, name, (char *)owner);
-}
-
 void series_check_names(const struct metrics *metrics)
 {
 	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	const char *own = "a series of the exporter itself";
 
-	claim_name(taken, g_strdup(UP_NAME), own);
-	claim_name(taken, g_strdup(DRIVER_NAME), own);
+	exposition_claim(taken, UP_SERIES, own);
+	exposition_claim(taken, DRIVER_SERIES, own);
 	for (int i = 0; i < HEALTH_SERIES; i++)
-		claim_name(taken, g_strdup(health[i].name), own);
-	for (size_t m = 0; m < metrics->nr; m++)
-		for (enum level level = 0; level < LEVELS; level++)
-			claim_name(taken, name_of(metrics->list[m], level), metrics->list[m]->name);
-}
+		exposition_claim(taken, health[i].name, own);
+	for (size_t m = 0; m < metrics->nr; m++) {
+		for (enum level level = 0; level < LEVELS; level++) {
+			g_autofree char *name = name_of(metrics->list[m], level);
 
-/* Control characters went when the text was loaded. */
-static void add_escaped(GString *text, const char *raw, const char *special)
-{
-	for (; *raw; raw++) {
-		if (strchr(special, *raw))
-			g_string_append_c(text, '\\');
-		g_string_append_c(text, *raw);
+			exposition_claim(taken, name, metrics->list[m]->name);
+		}
 	}
 }
 
-static void add_label(GString *labels, const char *name, const char *value)
-{
-	g_string_append_printf(labels, ",%s=\"", name);
-	add_escaped(labels, value, "\\\"");
-	g_string_append_c(labels, '"');
-}
-
-static GString *labels_of(const struct session *session, const struct place *place)
+static GString *labels_of(const struct sample *sample, const struct scope *scope)
 {
 	GString *labels = g_string_new(NULL);
 
-	g_string_printf(labels, "socket=\"%d\"", place->socket);
-	if (place->level == LEVEL_SOCKET)
-		return labels;
-	if (place->node != NOWHERE)
-		g_string_append_printf(labels, ",node=\"%d\"", place->node);
-	if (place->level == LEVEL_NODE)
-		return labels;
-	if (topology_dies_in(&session->topology, place->socket) > 1)
-		g_string_append_printf(labels, ",die=\"%d\"", place->die);
-	g_string_append_printf(labels, ",%s=\"%d\"",
-			       place->level == LEVEL_DEVICE ? "stack" : level_name(place->level),
-			       place->box);
-	if (*place->address) {
-		add_label(labels, "device", place->address);
-		add_label(labels, "name", place->device);
-	}
+	exposition_place(labels, sample, scope);
 	return labels;
-}
-
-static void add_heading(GString *text, const char *name, const char *help, bool counter)
-{
-	g_string_append_printf(text, "# HELP %s ", name);
-	add_escaped(text, help, "\\");
-	g_string_append_printf(text, "\n# TYPE %s %s\n", name, counter ? "counter" : "gauge");
 }
 
 /* A gauge shows @number, and a counter grows by it. */
@@ -184,8 +140,8 @@ static void add_metric(struct page *page, const struct metric *metric, enum leve
 	bool headed = false;
 
 	for_each_scope(scope, sample) {
+		g_autoptr(GString) labels = NULL;
 		struct value value;
-		GString *labels;
 
 		if (!is_at(sample, scope, metric, level))
 			continue;
@@ -193,16 +149,15 @@ static void add_metric(struct page *page, const struct metric *metric, enum leve
 		if (value.state)
 			continue;
 		if (!headed)
-			add_heading(page->text, name,
-				    *metric->description ? metric->description : metric->name,
-				    is_counter(metric));
+			exposition_heading(page->text, name,
+					   *metric->description ? metric->description : name,
+					   is_counter(metric));
 		headed = true;
 		value.number *= base_unit_of(metric)->factor;
 		if (is_counter(metric))
 			value.number *= metric_seconds(metric, scope).number;
-		labels = labels_of(page->session, &scope->place);
+		labels = labels_of(sample, scope);
 		add_series(page, name, labels, value.number, is_counter(metric));
-		g_string_free(labels, true);
 	}
 }
 
@@ -224,18 +179,17 @@ static void add_health(struct page *page, enum health kind)
 	const struct sample *sample = &page->session->sample;
 	const struct scope *scope;
 
-	add_heading(page->text, health[kind].name, health[kind].help, kind != COUNTED_RATIO);
+	exposition_heading(page->text, health[kind].name, health[kind].help, kind != COUNTED_RATIO);
 	for (size_t m = 0; m < metrics->nr; m++) {
 		for_each_scope(scope, sample) {
-			GString *labels;
+			g_autoptr(GString) labels = NULL;
 
 			if (!is_at(sample, scope, metrics->list[m], LEVEL_SOCKET))
 				continue;
-			labels = labels_of(page->session, &scope->place);
-			add_label(labels, "metric", metrics->list[m]->name);
+			labels = labels_of(sample, scope);
+			exposition_label(labels, "metric", metrics->list[m]->name);
 			add_series(page, health[kind].name, labels,
 				   health_of(kind, metrics->list[m], scope), kind != COUNTED_RATIO);
-			g_string_free(labels, true);
 		}
 	}
 }
@@ -249,13 +203,12 @@ char *series_page(GHashTable *totals, const struct session *session)
 {
 	struct page page = { totals, session, g_string_new(NULL) };
 
-	add_heading(page.text, UP_NAME, "Whether a driver is there to count with", false);
-	g_string_append_printf(page.text, UP_NAME " %d\n", !!session);
+	exposition_heading(page.text, UP_SERIES, "Whether a driver has the events of any metric", false);
+	g_string_append_printf(page.text, UP_SERIES " %d\n", !!session);
 	if (!session)
 		return g_string_free(page.text, false);
 
-	add_heading(page.text, DRIVER_NAME, "The driver that counts", false);
-	g_string_append_printf(page.text, DRIVER_NAME "{driver=\"%s\"} 1\n", session->driver);
+	exposition_driver(page.text, session->driver);
 	for (size_t m = 0; m < session->metrics->nr; m++)
 		for (enum level level = 0; level < LEVELS; level++)
 			add_metric(&page, session->metrics->list[m], level);

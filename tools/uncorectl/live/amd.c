@@ -15,11 +15,11 @@ static const struct {
 	int family, first_model, last_model;
 	unsigned int generation;
 } epycs[] = {
-	{ .family = 0x17, .first_model = 0x30, .last_model = 0x3f, ZEN2 },
-	{ .family = 0x19, .first_model = 0x00, .last_model = 0x0f, ZEN3 },
-	{ .family = 0x19, .first_model = 0x10, .last_model = 0x1f, ZEN4 },
-	{ .family = 0x19, .first_model = 0xa0, .last_model = 0xaf, ZEN4 },
-	{ .family = 0x1a, .first_model = 0x00, .last_model = 0x1f, ZEN5 },
+	{ .family = 0x17, .first_model = 0x30, .last_model = 0x3f, .generation = ZEN2 },
+	{ .family = 0x19, .first_model = 0x00, .last_model = 0x0f, .generation = ZEN3 },
+	{ .family = 0x19, .first_model = 0x10, .last_model = 0x1f, .generation = ZEN4 },
+	{ .family = 0x19, .first_model = 0xa0, .last_model = 0xaf, .generation = ZEN4 },
+	{ .family = 0x1a, .first_model = 0x00, .last_model = 0x1f, .generation = ZEN5 },
 };
 
 #define L3		"amd_l3"

@@ -114,7 +114,7 @@ static bool lacks_die(const struct topology *topology, const struct scope *scope
 static void collect_places(struct session *session, GHashTable *without_nodes)
 {
 	g_autoptr(GArray) all = g_array_new(false, true, sizeof(struct scope));
-	const struct scope *scope, *last = NULL;
+	struct scope *scope, *last = NULL;
 	const struct die *die;
 	struct place place;
 
@@ -126,9 +126,13 @@ static void collect_places(struct session *session, GHashTable *without_nodes)
 				add_to(all, struct scope)->place = place;
 	g_array_sort(all, compare_scopes);
 	for_each_in(scope, all) {
-		if (!last || compare_scopes(last, scope))
-			g_array_append_val(session->scopes, *scope);
-		last = scope;
+		if (!last || compare_scopes(last, scope)) {
+			last = add_to(session->scopes, struct scope);
+			*last = *scope;
+		} else if (last->place.socket != scope->place.socket) {
+			/* With memory interleaved, or with numa=off, a node spans sockets. */
+			last->place.socket = NOWHERE;
+		}
 	}
 }
 

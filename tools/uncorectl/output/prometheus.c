@@ -1,56 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A sample in Prometheus's text format. */
-#include <ctype.h>
-
+/* A sample as gauges for Prometheus, and the file that holds them. */
 #include "lib/files.h"
+#include "exposition.h"
 #include "report.h"
 
-char *prometheus_name(const struct metric *metric)
-{
-	char *name = g_ascii_strdown(metric->name, -1);
-
-	for (char *c = name; *c; c++)
-		if (!isalnum((unsigned char)*c))
-			*c = '_';
-	return name;
-}
-
-/* Control characters went when the text was loaded. */
-static void print_escaped(FILE *file, const char *text, const char *special)
-{
-	for (; *text; text++) {
-		if (strchr(special, *text))
-			putc('\\', file);
-		putc(*text, file);
-	}
-}
-
-static void print_labels(FILE *file, const struct scope *scope)
-{
-	const struct place *place = &scope->place;
-
-	if (place->level == LEVEL_SOCKET) {
-		fprintf(file, "socket=\"%s\",", scope->label + (*scope->label == 'S'));
-		return;
-	}
-	fprintf(file, "socket=\"%d\",", place->socket);
-	if (place->level == LEVEL_NODE) {
-		fprintf(file, "node=\"%d\",", place->node);
-	} else if (place->level != LEVEL_DEVICE) {
-		fprintf(file, "die=\"%d\",%s=\"%d\",", place->die, level_name(place->level),
-			place->box);
-	} else {
-		fputs("device=\"", file);
-		print_escaped(file, scope->label, "\\\"");
-		fputs("\",", file);
-	}
-}
+#define TIME_SERIES	"uncore_sample_timestamp_seconds"
 
 /* Each level has names of its own, so that sum() over a series counts nothing twice. */
-static void print_series(struct report *report, FILE *file, struct metric *metric,
-			 const struct sample *sample)
+static void add_metric(GString *page, struct report *report, struct metric *metric)
 {
-	g_autofree char *name = prometheus_name(metric);
+	g_autofree char *stem = exposition_name(metric), *name = NULL;
+	g_autoptr(GString) labels = g_string_new(NULL);
+	const struct sample *sample = report->sample;
 	const char *headed = NULL;
 	const struct scope *scope;
 
@@ -62,57 +23,61 @@ static void print_series(struct report *report, FILE *file, struct metric *metri
 		if (!is_shown(metric, sample, scope))
 			continue;
 		if (g_strcmp0(headed, level)) {
-			fprintf(file, "# HELP uncore_%s_%s ", level, name);
-			print_escaped(file, *metric->description ? metric->description : name, "\\");
-			fprintf(file, "\n# TYPE uncore_%s_%s gauge\n", level, name);
+			g_free(name);
+			name = g_strdup_printf("uncore_%s_%s", level, stem);
+			exposition_heading(page, name,
+					   *metric->description ? metric->description : stem, false);
 			headed = level;
 		}
 		value = report_value(report, metric, scope);
 		if (value.state)
 			continue;
-		fprintf(file, "uncore_%s_%s{", level, name);
+		g_string_truncate(labels, 0);
 		if (!is_total(sample, scope))
-			print_labels(file, scope);
-		fputs("unit=\"", file);
-		print_escaped(file, metric->unit, "\\\"");
-		fprintf(file, "\"} %.12g\n", value.number);
+			exposition_place(labels, sample, scope);
+		exposition_label(labels, "unit", metric->unit);
+		g_string_append_printf(page, "%s{%s} %.12g\n", name, labels->str, value.number);
+	}
+}
+
+static void add_counted(GString *page, const struct sample *sample, const struct metric *metric)
+{
+	g_autofree char *stem = exposition_name(metric);
+	g_autoptr(GString) labels = g_string_new(NULL);
+	const struct scope *scope;
+
+	for_each_scope(scope, sample) {
+		struct value value;
+
+		if (!is_shown(metric, sample, scope))
+			continue;
+		value = metric_evaluate(metric, scope);
+		g_string_truncate(labels, 0);
+		exposition_label(labels, "metric", stem);
+		exposition_label(labels, "scope", scope->label);
+		g_string_append_printf(page, COUNTED_SERIES "{%s} %.4g\n", labels->str,
+				       value.state > VALUE_UNDEFINED ? 0 : value.counted);
 	}
 }
 
 void prometheus_print(FILE *file, void *context)
 {
+	g_autoptr(GString) page = g_string_new(NULL);
 	struct report *report = context;
-	const struct sample *sample = report->sample;
-	const struct scope *scope;
 
 	/* A saved run names neither its driver nor its date. */
 	if (report->driver) {
-		fprintf(file, "# HELP uncore_driver_info The driver that counted.\n"
-			"# TYPE uncore_driver_info gauge\nuncore_driver_info{driver=\"%s\"} 1\n",
-			report->driver);
-		fprintf(file, "# HELP uncore_sample_timestamp_seconds When the sample ended.\n"
-			"# TYPE uncore_sample_timestamp_seconds gauge\n"
-			"uncore_sample_timestamp_seconds %.3f\n", g_get_real_time() / 1e6);
+		exposition_driver(page, report->driver);
+		exposition_heading(page, TIME_SERIES, "When the sample ended", false);
+		g_string_append_printf(page, TIME_SERIES " %.3f\n", g_get_real_time() / 1e6);
 	}
 	for (size_t m = 0; m < report->metrics->nr; m++)
-		print_series(report, file, report->metrics->list[m], sample);
-
-	fputs("# HELP uncore_counted_ratio Share of the time for which a metric was counted.\n"
-	      "# TYPE uncore_counted_ratio gauge\n", file);
-	for (size_t m = 0; m < report->metrics->nr; m++) {
-		struct metric *metric = report->metrics->list[m];
-		g_autofree char *name = prometheus_name(metric);
-
-		for_each_scope(scope, sample) {
-			struct value value = metric_evaluate(metric, scope);
-
-			if (!is_shown(metric, sample, scope))
-				continue;
-			fprintf(file, "uncore_counted_ratio{metric=\"%s\",scope=\"", name);
-			print_escaped(file, scope->label, "\\\"");
-			fprintf(file, "\"} %.4g\n", value.state > VALUE_UNDEFINED ? 0 : value.counted);
-		}
-	}
+		add_metric(page, report, report->metrics->list[m]);
+	exposition_heading(page, COUNTED_SERIES,
+			   "Share of the time for which a metric was counted.", false);
+	for (size_t m = 0; m < report->metrics->nr; m++)
+		add_counted(page, report->sample, report->metrics->list[m]);
+	fputs(page->str, file);
 }
 
 void prometheus_remove_file(const struct report *report)
@@ -141,12 +106,8 @@ void prometheus_check_names(const struct metrics *metrics)
 	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (size_t m = 0; m < metrics->nr; m++) {
-		char *name = prometheus_name(metrics->list[m]);
-		const char *other = g_hash_table_lookup(taken, name);
+		g_autofree char *name = exposition_name(metrics->list[m]);
 
-		if (other)
-			errx(EXIT_FAILURE, "%s and %s would have the same name in Prometheus",
-			     other, metrics->list[m]->name);
-		g_hash_table_insert(taken, name, metrics->list[m]->name);
+		exposition_claim(taken, name, metrics->list[m]->name);
 	}
 }

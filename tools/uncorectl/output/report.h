@@ -51,8 +51,6 @@ void prometheus_print(FILE *file, void *context);
 void prometheus_replace_file(struct report *report);
 /* Takes the file away, so that its last sample does not pass for the present. */
 void prometheus_remove_file(const struct report *report);
-/* The metric's name in the characters that Prometheus takes; to be freed. */
-char *prometheus_name(const struct metric *metric);
 void prometheus_check_names(const struct metrics *metrics);
 
 #endif

@@ -21,7 +21,7 @@ build/uncorectl/%.o: % | build/uncorectl/libraries
 	@$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 build/uncorectl/tools/uncorectl/metrics/shipped.S.o: tools/uncorectl/metrics/metrics.json \
-	sysfs-events/descriptions.json
+	$(wildcard sysfs-events/descriptions*.json)
 build/uncorectl/tools/uncorectl/main.c.o: dkms.conf
 
 build/uncorectl/libraries:

@@ -346,15 +346,17 @@ for directory in "$TOP"/sysfs-events/catalogue*/*/; do
 		jq -r 'select(.lacks | not) | .name + .formula' |
 		grep -E '^(dram_(read_|write_)?bandwidth|uncore_frequency)'
 done | sort -u >used
-jq -r '.[] | .MetricName + .MetricExpr' "$TOP/tools/uncorectl/metrics/metrics.json" | sort -u >shipped
+# amd_uncore has no catalogue, so uncorectl-amd.sh counts its definitions.
+jq -r '.[] | .MetricName + .MetricExpr' "$TOP/tools/uncorectl/metrics/metrics.json" |
+	grep -v amd_ | sort -u >shipped
 check_equal 'every shipped definition serves some platform' "$(<shipped)" "$(comm -12 shipped used)"
 
 seconds() {
 	awk -v n="$1" 'BEGIN { for (t = 1; t <= n; t++) for (s = 0; s < 2; s++)
 		printf "%d.000100000,S%d,1,%d.25,MiB,dram_read,1000000000,100.00,,\n", t, s, t }'
 }
-check_equal 'a day of samples streams through 16 MiB of address space' 259201 \
-	"$(seconds 86400 | (ulimit -v 16384; uncorectl eval --csv) | wc -l)"
+check_equal 'a day of samples streams through 4 MiB of memory' 259201 \
+	"$(seconds 86400 | (ulimit -d 4096; uncorectl eval --csv) | wc -l)"
 
 # Pairing each name with each metric, or each raw event with each other, would take a minute.
 seq 19000 | jq -n '[inputs | {MetricName: "m\(.)", MetricExpr: "cha@event=1,umask=\(.)@"}]' >many.json

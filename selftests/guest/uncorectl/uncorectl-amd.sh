@@ -67,33 +67,35 @@ zen4 | zen5)
 		fabric 0xd5f 6 0xf3f 2000000
 		link=64 links=1344
 	fi
+	# Before Linux 6.8 there are no UMCs, and the fabric's events are multiplexed.
 	count
-	expect counts.csv dram_read_bandwidth S1 19968
-	expect counts.csv dram_write_bandwidth total 9984
+	expect counts.csv dram_read_bandwidth S1 19968 0.5
+	expect counts.csv dram_write_bandwidth total 9984 0.5
 	if [ "$LAB_MACHINE" = zen4 ]; then
 		expect counts.csv remote_share S0 25
 	else
-		count -M link_in_bandwidth,dram_bandwidth
+		count -M link_in_bandwidth
 		expect counts.csv link_in_bandwidth S1 2688
-		expect counts.csv dram_bandwidth S1 24960
 		lacks remote_share
 	fi
-	count -M llc
+	count -M llc,dram_bandwidth
+	expect counts.csv dram_bandwidth S1 24960 0.5
 	expect counts.csv llc_miss_latency S1 120
 	count -M dram_read_bandwidth --per-channel
 	if [ -e /sys/bus/event_source/devices/amd_umc_0 ]; then
 		expect counts.csv dram_read_bandwidth S1-ch11 1664
 		flow umc 0x00 1300000000
-		count --per-channel
+		count --per-channel -M per_channel,peak
+		expect counts.csv dram_peak_bandwidth S1-ch0 20800
 		expect counts.csv dram_utilisation S1-ch0 10
 		check_equal 'which needs no multiplexing' ok "$(cell dram_utilisation S1 6 <counts.csv)"
 	else
-		expect counts.csv dram_read_bandwidth S1-ch11 3072
+		expect counts.csv dram_read_bandwidth S1-ch11 3072 0.5
 	fi
 	;;
 esac
 
-count -M llc,link_out_bandwidth --per-link
+count -M llc,link_out_bandwidth --per-link 2>/dev/null
 expect counts.csv llc_misses_per_second S0 2
 expect counts.csv llc_misses_per_second total 8
 expect counts.csv llc_miss_rate S1 50

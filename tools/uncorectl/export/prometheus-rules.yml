@@ -15,11 +15,11 @@ groups:
           rate(uncore_dram_write_bytes_total[5m]) / ignoring (metric)
           (rate(uncore_covered_seconds_total{metric="dram_write_bandwidth"}[5m]) > 0)
 
-      - alert: UncoreNoDriver
+      - alert: UncoreCountsNothing
         expr: uncore_up == 0
         for: 10m
         annotations:
-          summary: "{{ $labels.instance }} has no uncore driver: run uncorectl status there."
+          summary: "{{ $labels.instance }} has no driver for its metrics: run uncorectl status there."
 
       - alert: UncoreCountsFail
         expr: increase(uncore_errors_total[15m]) > 2

@@ -9,8 +9,8 @@
 #define PERF_ENTRY	"^  (\\S+) *\\n {7}\\[(.*(?:\\n {8}.*)*?)\\] *$"
 #define PERF_UNIT	"\\s*Unit:\\s[^:]*$"
 
-/* sysfs-events/descriptions.json, in shipped.S. */
-extern const char portable_descriptions[];
+/* These are in shipped.S. */
+extern const char portable_descriptions[], ibs_descriptions[];
 
 static bool add(GHashTable *descriptions, const char *name, const char *text)
 {
@@ -54,6 +54,7 @@ GHashTable *descriptions_new(void)
 	GHashTable *descriptions = name_table_new(g_free);
 
 	add_json(descriptions, "the portable events", portable_descriptions);
+	add_json(descriptions, "the events of ibs_nb", ibs_descriptions);
 	return descriptions;
 }
 

@@ -5,7 +5,7 @@
 
 #include "lib/tables.h"
 
-/* Returns a table from names to texts, with the portable events. A name keeps its first text. */
+/* Returns a table from names to texts, with our own events. A name keeps its first text. */
 GHashTable *descriptions_new(void);
 /* Takes an event file of perf or of Intel. Ends the program if it describes no event. */
 void descriptions_add_file(GHashTable *descriptions, const char *path);

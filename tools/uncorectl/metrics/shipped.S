@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The shipped metrics and descriptions go inside the program, so that it needs no file beside it. */
-	.section .rodata
-	.globl shipped_metrics
-shipped_metrics:
-	.incbin "tools/uncorectl/metrics/metrics.json"
+.macro text_file name, path
+	.globl \name
+\name:
+	.incbin "\path"
 	.byte 0
+.endm
 
-	.globl portable_descriptions
-portable_descriptions:
-	.incbin "sysfs-events/descriptions.json"
-	.byte 0
+	.section .rodata
+	text_file shipped_metrics, "tools/uncorectl/metrics/metrics.json"
+	text_file portable_descriptions, "sysfs-events/descriptions.json"
+	text_file ibs_descriptions, "sysfs-events/descriptions-ibs.json"
 
 	.section .note.GNU-stack, "", %progbits

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# What the exporter's guest tests share.
+
+# shellcheck source=selftests/guest/lib/uncorectl-lib.sh
+. uncorectl-lib.sh
+ip link set lo up
+
+scrape() {
+	sleep 0.5
+	wget -qO page "http://127.0.0.1:9737/metrics"
+}
+
+# value SERIES...: each value on the last page, or "none".
+value() {
+	for series; do
+		grep -F "$series " page | grep -v '^#' | cut -d' ' -f2 | grep . || echo none
+	done | xargs
+}
+
+send() {
+	labctl inject "$@" even >/dev/null
+}
+
+start_exporter() {
+	uncorectl export "$@" 2>log &
+	exporter=$!
+	sleep 0.5
+	scrape
+}
+
+stop_exporter() {
+	kill $exporter
+	wait $exporter
+}

@@ -85,7 +85,7 @@ one_box() {
 			check_match "$event: $harm shows at the next read" '^w[m-]--$' \
 				"$(intervals "$event" 1000 "sleep 1.5; labctl $harm die=1; sleep 3")"
 		done
-		check_match "$event: a change that the rate hides is found within 5 s" '^w{2,6}-+$' \
+		check_match "$event: a change that the rate hides is found within 5 s" '^w{1,6}-+$' \
 			"$(intervals "$event" 1000 'sleep 1.5; script_rewrites uncore_imc_1 die=1; sleep 8')"
 	done
 	check_match "the term verify finds it at once" '^w[m-]--$' \

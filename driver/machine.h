@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A machine has dies, and a die has boxes, each of some type. An event covers
- * a set of a die's boxes: all of a type on a sum PMU, one on a box PMU.
+ * a set of a die's boxes: one on a box PMU, and on a sum PMU all of a type, or
+ * those of them that are in one sub-NUMA cluster.
  *
  * A die's lock guards its boxes and the events on it. perf's callbacks take it
  * inside a context lock, and so do reads from BPF; the poll takes it alone.
@@ -9,6 +10,7 @@
 #ifndef UNCORE_MACHINE_H
 #define UNCORE_MACHINE_H
 
+#include <linux/nodemask.h>
 #include <linux/percpu.h>
 #include <linux/spinlock.h>
 #include <linux/sysfs.h>
@@ -22,6 +24,7 @@
 #include "lib/schedule.h"
 
 #define UNCORE_ALL_BOXES	(-1)
+#define UNCORE_NO_CLUSTER	UNCORE_UNNUMBERED
 #define UNCORE_MAX_TABLES	16	/* on one die */
 
 /* A box type of the running platform. */
@@ -37,7 +40,8 @@ struct uncore_type {
 	bool several_ids;
 	unsigned int most_listed;	/* by the tables of one die */
 	bool uses_msrs, uses_pci;	/* for any of its boxes */
-	bool has_sum;			/* a sum PMU is registered */
+	bool clustered;			/* each sub-NUMA cluster has a sum PMU */
+	unsigned int nr_sums;		/* PMUs that are registered */
 	struct attribute_group box_formats, box_events, sum_formats, sum_events;
 };
 
@@ -77,6 +81,7 @@ struct uncore_box {
 	struct uncore_type *type;
 	struct uncore_die *die;
 	int id;
+	int cluster;			/* or UNCORE_NO_CLUSTER, if no map tells */
 	struct uncore_box *peer;	/* in a ring of the die's boxes of this type */
 	enum uncore_box_state state;
 	enum uncore_cause cause;	/* why it does not work */
@@ -107,6 +112,7 @@ struct uncore_die {
 	raw_spinlock_t lock;
 	unsigned int id;		/* the kernel's logical die id */
 	int cpu;			/* that serves it, or -1 */
+	nodemask_t nodes;		/* of the CPUs that it has had online */
 	bool probed;
 	enum uncore_cause cause;	/* why none of its boxes can be used */
 	struct xarray boxes;		/* by uncore_box_key() */
@@ -130,6 +136,7 @@ struct uncore_machine {
 	struct list_head types;
 	struct uncore_die *dies;
 	unsigned int nr_dies;
+	unsigned int nr_clusters;	/* NUMA nodes with CPUs on each die, or 0 if not known */
 	unsigned int most_tables;	/* on any die */
 	struct xarray listed;		/* the tables' boxes by address */
 };

@@ -119,6 +119,7 @@ static int __init uncore_init(void)
 
 	cpus_read_lock();
 	uncore_machine.surveyed = true;
+	uncore_clusters_find();
 	cpus_read_unlock();
 
 	error = uncore_announce() ?: uncore_notifiers_register();

@@ -281,6 +281,17 @@ struct uncore_stack_layout {
 	struct uncore_stack stacks[12];
 };
 
+/* These stand in for the digits of a map. The first deals the boxes out in equal runs. */
+#define UNCORE_CLUSTERS_EVEN	"even"
+#define UNCORE_CLUSTERS_NONE	"none"
+
+/* With so many sub-NUMA @clusters on a die, digit N of @map is the cluster of box N of @type. */
+struct uncore_cluster_map {
+	u8 clusters;
+	char type[8];
+	char map[16];
+};
+
 #define UNCORE_MAX_TYPES	20
 
 /* NAME_platform goes with the catalogue in sysfs-events/catalogue/NAME. */
@@ -290,6 +301,7 @@ struct uncore_platform {
 	struct uncore_ubox ubox;
 	struct uncore_global_desc globals[4];
 	struct uncore_stack_layout stack_layouts[2];
+	struct uncore_cluster_map cluster_maps[4];
 	u16 mc_device;			/* holds the addresses of the memory controllers' windows */
 	u8 memory_controllers;
 	bool has_table;

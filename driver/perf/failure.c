@@ -43,9 +43,10 @@ static bool merged_by_perf_stat(const struct uncore_event *event, const struct u
 				const struct uncore_event *other)
 {
 	const struct uncore_pmu *others = uncore_pmu_of_event(other);
+	bool sum = pmu->id == UNCORE_ALL_BOXES;
 
 	return event->pid == other->pid && pmu->type == others->type &&
-	       (pmu->id == UNCORE_ALL_BOXES) == (others->id == UNCORE_ALL_BOXES) &&
+	       sum == (others->id == UNCORE_ALL_BOXES) && (!sum || event->only == other->only) &&
 	       uncore_requests_equal(event->count.encoding.requests,
 				     other->count.encoding.requests);
 }

@@ -29,12 +29,14 @@ static int check_member(struct uncore_event *event, struct perf_event *member)
 }
 
 /* A watcher holds the watched event's accumulator too, so that nothing else can get counter 0. */
-static bool watch_member(struct uncore_count *count, const struct uncore_count *member)
+static bool watch_member(struct uncore_event *event, const struct uncore_event *member)
 {
-	if (member->nr_pmons < count->nr_pmons || !uncore_count_covers(member, count->pmons[0]) ||
-	    member->encoding.requests[0].counters != BIT(0))
+	const struct uncore_request *watched = member->count.encoding.requests;
+	struct uncore_encoding *encoding = &event->count.encoding;
+
+	if (!uncore_event_is_for(member, event->only) || watched->counters != BIT(0))
 		return false;
-	count->encoding.requests[count->encoding.nr_requests++] = member->encoding.requests[0];
+	encoding->requests[encoding->nr_requests++] = *watched;
 	return true;
 }
 
@@ -49,7 +51,7 @@ static int check_fit(struct uncore_event *event, struct uncore_pmon *pmon)
 	for_each_earlier_member(event->perf, member) {
 		struct uncore_event *other = ours(event, member);
 
-		if (other && uncore_count_covers(&other->count, pmon))
+		if (other && uncore_event_is_for(other, pmon))
 			fits = fits && uncore_fit_add(&fit, &other->count.encoding, reason);
 	}
 	if (fits && uncore_fit_add(&fit, &event->count.encoding, reason))
@@ -79,8 +81,8 @@ int uncore_validate_group(struct uncore_event *event, struct uncore_event **any_
 		if (!other)
 			continue;
 		*any_member = other;
-		uneven |= other->count.nr_pmons < count->nr_pmons;
-		if (event->seeks_partner && watch_member(count, &other->count))
+		uneven |= other->only && !event->only;
+		if (event->seeks_partner && watch_member(event, other))
 			event->seeks_partner = false;
 	}
 

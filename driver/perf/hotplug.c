@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One CPU serves each die. A die's boxes are found when its first CPU comes online. */
 #include <linux/cpuhotplug.h>
-#include <linux/sched/isolation.h>
 #include <linux/slab.h>
 
 #include "perf.h"
@@ -10,9 +9,10 @@ struct uncore_server *uncore_servers;
 
 static enum cpuhp_state hotplug_state;
 
-static bool is_isolated(unsigned int cpu)
+/* @other may be -1. */
+static bool serves_better(unsigned int cpu, int other)
 {
-	return !housekeeping_cpu(cpu, HK_TYPE_DOMAIN) || !housekeeping_cpu(cpu, HK_TYPE_TIMER);
+	return other < 0 || (uncore_cpu_is_isolated(other) && !uncore_cpu_is_isolated(cpu));
 }
 
 /* @to is -1 if the die has no other CPU. */
@@ -43,7 +43,8 @@ static int uncore_cpu_online(unsigned int cpu)
 	bool first = die && !die->probed;
 	int error;
 
-	if (!die || (die->cpu >= 0 && (is_isolated(cpu) || !is_isolated(die->cpu))))
+	uncore_clusters_add_cpu(cpu);
+	if (!die || !serves_better(cpu, die->cpu))
 		return 0;
 	hand_over(die, cpu);
 	if (!first)
@@ -53,6 +54,7 @@ static int uncore_cpu_online(unsigned int cpu)
 		uncore_counting_add_boxes(&uncore_servers[die->id].counting);
 	if (error)
 		die->cause = UNCORE_CAUSE_NO_MEMORY;
+	uncore_clusters_add_die(die);
 	/* Pairs with the acquire in uncore_event_init(). */
 	smp_store_release(&die->probed, true);
 	uncore_pmus_update();
@@ -70,8 +72,7 @@ static int uncore_cpu_offline(unsigned int cpu)
 		return 0;
 
 	for_each_online_cpu(other)
-		if (other != cpu && uncore_die_of(other) == die &&
-		    (successor < 0 || (is_isolated(successor) && !is_isolated(other))))
+		if (other != cpu && uncore_die_of(other) == die && serves_better(other, successor))
 			successor = other;
 	hand_over(die, successor);
 	return 0;

@@ -119,7 +119,29 @@ static void describe_count(struct uncore_count *count, struct perf_event *perf)
 	count->read_can_fail = leader->pmu == perf->pmu &&
 			       leader->attr.read_format & format & PERF_FORMAT_GROUP;
 	count->untimed = !count->read_can_fail && !(format & PERF_FORMAT_TOTAL_TIME_RUNNING);
-	count->nr_summed = count->encoding.nr_requests * count->nr_pmons;
+}
+
+/*
+ * perf adds up the sums of those clusters that it can open. So an event is checked against all
+ * of the die's boxes, which gives each cluster the same answer, and is narrowed only then. It
+ * may be left with no box, and counts 0. Boxes that no map places fall to the first cluster.
+ */
+static noinline void narrow_to_cluster(struct uncore_event *event, int cluster)
+{
+	struct uncore_count *count = &event->count;
+	struct uncore_pmon *pmon;
+	unsigned int i, nr = 0;
+
+	uncore_for_each_pmon(count, i, pmon)
+		if (max(pmon->box->cluster, 0) == cluster)
+			count->pmons[nr++] = pmon;
+	count->nr_pmons = nr;
+	if (nr)
+		return;
+	/* It needs neither a partner nor the poll. */
+	event->seeks_partner = false;
+	count->untimed = false;
+	count->read_can_fail = true;
 }
 
 static int validate(struct uncore_event *event, struct uncore_event **any_member)
@@ -190,7 +212,8 @@ static void destroy_event(struct perf_event *perf)
 static int publish(struct uncore_event *event, struct uncore_event *member)
 {
 	struct uncore_server *server = event->server;
-	bool sum = uncore_pmu_of_event(event)->id == UNCORE_ALL_BOXES;
+	struct uncore_pmu *pmu = uncore_pmu_of_event(event);
+	bool sum = pmu->id == UNCORE_ALL_BOXES;
 	unsigned long flags = uncore_lock(server->die);
 	/* During a hand-over, the group may still be on the old CPU. */
 	int cpu = member && server->die->cpu >= 0 ? member->perf->cpu : server->die->cpu;
@@ -199,7 +222,7 @@ static int publish(struct uncore_event *event, struct uncore_event *member)
 		event->perf->cpu = cpu;
 		hlist_add_head(&event->node,
 			       sum ? &event->count.peers->sums : &event->count.pmons[0]->events);
-		if (!sum)
+		if (!sum || pmu->cluster != UNCORE_NO_CLUSTER)
 			hash_add(server->merged, &event->merged_node, uncore_merge_key(event));
 		if (member)
 			list_add_tail(&event->group, &member->group);
@@ -214,11 +237,13 @@ static int set_up(struct uncore_event *event)
 	struct uncore_count *count = &event->count;
 	struct uncore_die *die = event->server->die;
 	struct uncore_event *member = NULL;
-	int error, cpu = READ_ONCE(die->cpu);
+	int error, cpu = READ_ONCE(die->cpu), cluster = to_uncore_pmu(perf->pmu)->cluster;
+	unsigned int nr_summed = count->encoding.nr_requests;
 
 	event->pid = task_tgid_nr(current);
 	memcpy(event->comm, current->comm, sizeof(event->comm) - 1);
-	event->seeks_partner = count->encoding.watches_counter0 && count->nr_pmons;
+	event->only = count->nr_pmons == 1 ? count->pmons[0] : NULL;
+	event->seeks_partner = count->encoding.watches_counter0;
 	INIT_LIST_HEAD(&event->group);
 	describe_count(count, perf);
 
@@ -229,6 +254,9 @@ static int set_up(struct uncore_event *event)
 		return uncore_refuse(perf, -EINVAL,
 				     "its group is on CPU %d, but CPU %d serves die %u: open the group there",
 				     leader->cpu, cpu, die->id);
+	if (cluster != UNCORE_NO_CLUSTER)
+		narrow_to_cluster(event, cluster);
+	count->nr_summed = nr_summed * count->nr_pmons;
 	count->nr_accumulators = count->encoding.nr_requests * count->nr_pmons;
 	event->leads = !member;
 	event->is_leader = leader == perf;

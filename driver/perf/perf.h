@@ -42,6 +42,7 @@ struct uncore_event {
 	struct uncore_count count;
 	struct perf_event *perf;
 	struct uncore_server *server;
+	struct uncore_pmon *only;	/* the box that it is for, or NULL if it is for several */
 	struct hlist_node node;		/* in its PMON's events, or its peers' sums */
 	struct hlist_node merged_node;
 	struct hlist_node pending_node;
@@ -82,6 +83,13 @@ struct uncore_event {
 static inline struct uncore_pmu *uncore_pmu_of_event(const struct uncore_event *event)
 {
 	return to_uncore_pmu(event->perf->pmu);
+}
+
+/* Whether the event is for the box, be it counted by this PMU or by another cluster's sum PMU. */
+static inline bool uncore_event_is_for(const struct uncore_event *event,
+				       const struct uncore_pmon *pmon)
+{
+	return !event->only || event->only == pmon;
 }
 
 /*

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Registers a PMU for each box, under the in-tree driver's name, and a sum PMU for each type. */
+/*
+ * Registers a PMU for each box, under the in-tree driver's name, and a sum PMU for each type.
+ * perf keeps one count of a PMU for each die, so each sub-NUMA cluster needs a sum PMU.
+ */
 #include <linux/cpu.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -23,26 +26,6 @@ MODULE_PARM_DESC(list_all, "List every event on every box PMU, even where that s
 /* Once all are registered, the list belongs to whoever holds the CPU hotplug lock. */
 static LIST_HEAD(pmus);
 
-static ssize_t cpumask_show(struct device *dev, struct device_attribute *attribute, char *page)
-{
-	struct uncore_die *die;
-	cpumask_var_t cpus;
-	ssize_t length;
-
-	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
-		return -ENOMEM;
-	uncore_for_each_die(die) {
-		int cpu = READ_ONCE(die->cpu);
-
-		if (cpu >= 0 && uncore_pmu_covers(uncore_pmu_of(dev), die))
-			cpumask_set_cpu(cpu, cpus);
-	}
-	length = sysfs_emit(page, "%*pbl\n", cpumask_pr_args(cpus));
-	free_cpumask_var(cpus);
-	return length;
-}
-static DEVICE_ATTR_RO(cpumask);
-
 static ssize_t alias_show(struct device *dev, struct device_attribute *attribute, char *page)
 {
 	struct uncore_pmu *pmu = uncore_pmu_of(dev);
@@ -53,7 +36,7 @@ static ssize_t alias_show(struct device *dev, struct device_attribute *attribute
 }
 static DEVICE_ATTR_RO(alias);
 
-static struct attribute *pmu_attributes[] = { &dev_attr_cpumask.attr, &dev_attr_alias.attr, NULL };
+static struct attribute *pmu_attributes[] = { &dev_attr_alias.attr, NULL };
 
 static umode_t pmu_attribute_is_visible(struct kobject *kobj, struct attribute *attribute, int n)
 {
@@ -61,7 +44,7 @@ static umode_t pmu_attribute_is_visible(struct kobject *kobj, struct attribute *
 	bool has_alias = pmu->id != UNCORE_ALL_BOXES && uncore_type_is_listed(pmu->type) &&
 			 !pmu->type->unknown;
 
-	return attribute != &dev_attr_alias.attr || has_alias ? attribute->mode : 0;
+	return has_alias ? attribute->mode : 0;
 }
 
 static const struct attribute_group pmu_group = {
@@ -88,7 +71,7 @@ static void uncore_event_keep_counting(struct perf_event *perf, int flags)
 {
 }
 
-static int register_pmu(struct uncore_type *type, int id)
+static int register_pmu(struct uncore_type *type, int id, int cluster)
 {
 	bool sum = id == UNCORE_ALL_BOXES;
 	const struct attribute_group *events = sum ? &type->sum_events : &type->box_events;
@@ -101,10 +84,15 @@ static int register_pmu(struct uncore_type *type, int id)
 		return -ENOMEM;
 	pmu->type = type;
 	pmu->id = id;
-	uncore_box_name(type, id, pmu->name);
+	pmu->cluster = cluster;
+	if (sum)
+		uncore_format_pmu_name(pmu->name, type->desc.name, true, cluster);
+	else
+		uncore_box_name(type, id, pmu->name);
 
 	group = pmu->groups;
 	*group++ = &pmu_group;
+	*group++ = &uncore_node_group;
 	*group++ = &uncore_status_group;
 	*group++ = sum ? &type->sum_formats : &type->box_formats;
 	if (events->attrs)
@@ -178,6 +166,7 @@ static int __init create_directories(const struct uncore_catalogue *catalogue,
 
 static int register_new_pmus(struct uncore_type *type)
 {
+	unsigned int nr_sums = type->clustered ? uncore_machine.nr_clusters : 1;
 	unsigned long id;
 	void *entry;
 	int error;
@@ -185,17 +174,19 @@ static int register_new_pmus(struct uncore_type *type)
 	xa_for_each(&type->ids, id, entry) {
 		if (xa_get_mark(&type->ids, id, HAS_PMU))
 			continue;
-		error = register_pmu(type, id);
+		error = register_pmu(type, id, UNCORE_NO_CLUSTER);
 		if (error)
 			return error;
 		xa_set_mark(&type->ids, id, HAS_PMU);
 	}
 
-	if (!type->nr_ids || type->has_sum)
-		return 0;
-	error = register_pmu(type, UNCORE_ALL_BOXES);
-	type->has_sum = !error;
-	return error;
+	for (; type->nr_ids && type->nr_sums < nr_sums; type->nr_sums++) {
+		error = register_pmu(type, UNCORE_ALL_BOXES,
+				     type->clustered ? type->nr_sums : UNCORE_NO_CLUSTER);
+		if (error)
+			return error;
+	}
+	return 0;
 }
 
 /* A die that comes online late may have boxes that no other has, and has maps of its own. */

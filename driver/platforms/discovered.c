@@ -277,9 +277,16 @@ static BOX_TYPE(grr_iio) = { IIO, .map = UNCORE_MAP_BUS_SAD, .box_of_stack = { 2
 		GNR_STACK(8, 1), GNR_STACK(12, 6), GNR_STACK(16, 9), GNR_STACK(20, 14), \
 	} } }
 
+/* The clusters are those that perf assumes, in tools/perf/arch/x86/util/pmu.c of Linux 7.3. */
 PLATFORM(gnr) = {
 	.title = "Granite Rapids", GRANITE_RAPIDS(pcu),
 	.cpus = { { .model = 0xad }, { .model = 0xae, .lacks_map = UNCORE_MAP_BUS_MSM } },
+	.cluster_maps = {
+		{ .clusters = 2, .type = "cha", .map = UNCORE_CLUSTERS_EVEN },
+		{ .clusters = 2, .type = "imc", .map = "11001100" },
+		{ .clusters = 3, .type = "cha", .map = UNCORE_CLUSTERS_EVEN },
+		{ .clusters = 3, .type = "imc", .map = "110022110022" },
+	},
 };
 
 PLATFORM(srf) = { .title = "Sierra Forest", .cpus = { { .model = 0xaf } }, GRANITE_RAPIDS(pcu) };

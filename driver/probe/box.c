@@ -23,6 +23,7 @@ struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *ty
 	box->die = die;
 	box->type = type;
 	box->id = id;
+	box->cluster = UNCORE_NO_CLUSTER;
 	return box;
 }
 

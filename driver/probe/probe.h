@@ -33,6 +33,16 @@ bool uncore_box_is_left_out(const struct uncore_box *box);
 bool uncore_unlisted_are_left_out(const struct uncore_die *die);
 void uncore_report_unmatched(void);
 
+/* cluster_maps.c */
+const char *uncore_cluster_map_given(const struct uncore_die *die, const struct uncore_type *type);
+void uncore_report_unmatched_cluster_maps(void);
+
+/* clusters.c */
+void uncore_clusters_find(void);
+void uncore_clusters_add_cpu(unsigned int cpu);
+void uncore_clusters_add_die(struct uncore_die *die);
+int uncore_node_of(struct uncore_die *die, struct uncore_type *type, int id, int cluster);
+
 /* global.c */
 struct uncore_global *uncore_global_add(struct uncore_die *die,
 					const struct uncore_global_desc *desc);

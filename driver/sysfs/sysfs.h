@@ -12,8 +12,9 @@ struct uncore_pmu {
 	struct list_head node;
 	struct uncore_type *type;
 	int id;				/* of its box, or UNCORE_ALL_BOXES */
+	int cluster;			/* that it sums, or UNCORE_NO_CLUSTER */
 	char name[UNCORE_NAME_SIZE];
-	const struct attribute_group *groups[7];
+	const struct attribute_group *groups[8];
 	char refusal[UNCORE_REASON_SIZE];
 	pid_t refused_pid;
 	u64 refused_config, refused_period;
@@ -60,6 +61,10 @@ __printf(1, 2) void uncore_report_fault(const char *format, ...);
 ssize_t uncore_refusal_show(struct device *dev, struct device_attribute *attribute, char *page);
 ssize_t uncore_refusals_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page);
 ssize_t uncore_faults_show(struct kobject *kobj, struct kobj_attribute *attribute, char *page);
+
+/* nodes.c */
+extern const struct attribute_group uncore_node_group;
+bool uncore_cpu_is_isolated(unsigned int cpu);
 
 /* status.c */
 extern const struct attribute_group uncore_status_group;

@@ -3,7 +3,7 @@
 #include "pcie.h"
 #include "session.h"
 
-/* What sysfs says of a box PMU, read once for each layout. */
+/* What sysfs says of a box PMU or sum PMU, read once for each layout. */
 struct whereabouts {
 	GArray *cpus;
 	char **nodes;		/* lines of "dieN NODE" */
@@ -230,19 +230,13 @@ static void add_to_sum(struct layout *layout, struct opening *opening, size_t me
 	opening_add(opening, member, counter.config, boxes);
 }
 
-/* A cluster without an online CPU is served from another, whose node is then not its own. */
-static bool clusters_have_own_cpus(struct layout *layout, const struct pmu *pmu,
-				   const struct die *die)
+static bool clusters_have_nodes(struct layout *layout, const struct pmu *pmu, const struct die *die)
 {
-	g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
 	const struct box *sum;
 
-	for_each_in(sum, pmu->sums) {
-		const struct cpu *cpu = cpu_on_die(locate(layout, sum)->cpus, &die->first);
-
-		if (!cpu || !g_hash_table_add(nodes, GINT_TO_POINTER(cpu->node + 1)))
+	for_each_in(sum, pmu->sums)
+		if (node_of_box(layout, sum, die) == NOWHERE)
 			return false;
-	}
 	return true;
 }
 
@@ -279,13 +273,13 @@ static bool shares_counters(const struct layout *layout, const struct group *gro
 static void lay_out_sums(struct layout *layout, const struct group *group, const struct die *die)
 {
 	const struct pmu *pmu = group->members[0].pmu;
-	bool by_node = pmu->sums->len > 1 && clusters_have_own_cpus(layout, pmu, die);
+	bool by_node = clusters_have_nodes(layout, pmu, die);
 	const struct box *sum;
 
 	for_each_in(sum, pmu->sums) {
 		const struct cpu *cpu = cpu_on_die(locate(layout, sum)->cpus, &die->first);
-		struct opening *opening = opening_new(group, sum, cpu ?: &die->first,
-						      by_node ? cpu->node : die->node);
+		int node = by_node ? node_of_box(layout, sum, die) : NOWHERE;
+		struct opening *opening = opening_new(group, sum, cpu ?: &die->first, node);
 
 		opening->trial = is_split(layout, pmu);
 		opening->brief = opening->trial && !shares_counters(layout, group);

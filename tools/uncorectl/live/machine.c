@@ -293,8 +293,8 @@ bool topology_may_lack_die(const struct topology *topology, int socket)
 
 GArray *cpus_of(const struct topology *topology, const char *pmu)
 {
-	g_autofree char *text = read_text(PMU_DIRECTORY "/%s/cpumask", pmu);
-
+	g_autofree char *text = read_text(PMU_DIRECTORY "/%s/serving_cpus", pmu) ?:
+				read_text(PMU_DIRECTORY "/%s/cpumask", pmu);
 	g_autoptr(GArray) numbers = parse_list(text);
 	GArray *cpus = text ? g_array_new(false, false, sizeof(struct cpu)) : NULL;
 	int *number;

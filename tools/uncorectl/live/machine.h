@@ -56,7 +56,7 @@ int topology_dies_in(const struct topology *topology, int socket);
 /* Whether @socket may have had a die without a CPU online, since the update before. */
 bool topology_may_lack_die(const struct topology *topology, int socket);
 
-/* The online CPUs in a PMU's cpumask, or NULL if it has no such file. */
+/* The online CPUs that serve a PMU's events, or NULL if it names none. */
 GArray *cpus_of(const struct topology *topology, const char *pmu);
 const struct cpu *cpu_on_die(const GArray *cpus, const struct cpu *neighbour);
 

@@ -97,6 +97,7 @@ check_match 'subchannels unfold' '^ channel 7.1 6[34]... \[ \] 256[56].... \[#{1
 screen=$(top_screen d)
 check_no_match 'the devices fit too' 'arrows show more' "$screen"
 check_match 'and are named' '^ 0000:14:00.0 nvme0 (99|10[01])\...\*' "$screen"
+check_match 'in full' '^ 0000:92:00.0 15b3:101d (699|70[01])' "$screen"
 check_match 'a second key press folds a view' '^ remote share' "$(top_screen d d)"
 umount /sys/bus/pci/devices/0000:14:00.0/
 

@@ -11,6 +11,7 @@
 #define VALUE_WIDTH	10
 #define SYSTEM_WIDTH	14	/* leaves room for <not counted> */
 #define MIN_COLUMN	23
+#define NARROW_COLUMN	18	/* beside long labels */
 #define HEADER_ROWS	2
 
 enum { FIRST_COLOUR = 1, SECOND_COLOUR };
@@ -108,12 +109,23 @@ static void draw_keys(const struct top *top)
 	draw_key("reset", false);
 }
 
+/* Bars give way to the names of devices. */
+static int label_width(const struct top *top, int sockets)
+{
+	int room = COLS - SYSTEM_WIDTH, spare = room - LABEL_WIDTH - sockets * MIN_COLUMN;
+	int width = MIN(LABEL_WIDTH + spare / 2, MAX_LABEL_WIDTH);
+	const struct line *line;
+
+	for_each_in(line, top->lines)
+		width = MAX(width, (int)strlen(line->label) + 1);
+	return MIN(width, room - sockets * NARROW_COLUMN);
+}
+
 void screen_draw(struct top *top)
 {
 	int sockets = top->sockets->len, rows = LINES - HEADER_ROWS - 1, lines = top->lines->len;
 	int shown = MIN(sockets, (COLS - LABEL_WIDTH - SYSTEM_WIDTH) / MIN_COLUMN);
-	int spare = COLS - LABEL_WIDTH - SYSTEM_WIDTH - shown * MIN_COLUMN;
-	int left = MIN(LABEL_WIDTH + spare / 2, MAX_LABEL_WIDTH), column;
+	int left = label_width(top, shown), column;
 
 	erase();
 	if (shown < 1 || rows < 1) {

@@ -49,7 +49,8 @@ static noinline int check_boxes(struct perf_event *perf, struct uncore_die *die,
 	return 0;
 }
 
-static struct uncore_event *alloc_event(struct uncore_peers *peers, unsigned int most_boxes)
+static __always_inline struct uncore_event *alloc_event(struct uncore_peers *peers,
+							unsigned int most_boxes)
 {
 	struct uncore_event *event;
 	size_t pointers = most_boxes * (1 + ARRAY_SIZE(event->count.encoding.requests));
@@ -63,29 +64,39 @@ static struct uncore_event *alloc_event(struct uncore_peers *peers, unsigned int
 	return event;
 }
 
-static struct uncore_event *create_on_box(struct perf_event *perf, struct uncore_die *die, int id)
+/* The ids of the peers ascend, mostly without gaps. */
+static struct uncore_pmon *find_pmon(struct uncore_peers *peers, int id)
+{
+	int i = peers ? min_t(int, id, peers->nr_pmons - 1) : -1;
+
+	while (i >= 0 && peers->pmons[i]->box->id > id)
+		i--;
+	return i >= 0 && peers->pmons[i]->box->id == id ? peers->pmons[i] : NULL;
+}
+
+static struct uncore_event *create_on_box(struct perf_event *perf, struct uncore_die *die,
+					  struct uncore_peers *peers, int id)
 {
 	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
-	struct uncore_box *box = uncore_box_find(die, pmu->type, id);
+	struct uncore_pmon *pmon = find_pmon(peers, id);
 	struct uncore_event *event;
 
-	if (!box || box->state != UNCORE_BOX_WORKS || die->cause)
+	if (!pmon || pmon->box->state != UNCORE_BOX_WORKS || die->cause)
 		return ERR_PTR(check_boxes(perf, die, id) ?:
 			       id == pmu->id ?
 			       uncore_refuse(perf, -EINVAL, "die %u has no such box", die->id) :
 			       uncore_refuse(perf, -EINVAL, "die %u has no box for nth_box=%d",
 					     die->id, id + 1));
 
-	event = alloc_event(box->pmon->peers, 1);
+	event = alloc_event(peers, 1);
 	if (!IS_ERR(event))
-		event->count.pmons[event->count.nr_pmons++] = box->pmon;
+		event->count.pmons[event->count.nr_pmons++] = pmon;
 	return event;
 }
 
-static struct uncore_event *create_sum(struct perf_event *perf, struct uncore_die *die)
+static struct uncore_event *create_sum(struct perf_event *perf, struct uncore_die *die,
+				       struct uncore_peers *peers)
 {
-	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
-	struct uncore_peers *peers = uncore_peers_of(&uncore_servers[die->id].counting, pmu->type);
 	int error = check_boxes(perf, die, UNCORE_ALL_BOXES);
 	struct uncore_event *event;
 	struct uncore_pmon *pmon;
@@ -273,6 +284,7 @@ int uncore_event_init(struct perf_event *perf)
 	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
 	char reason[UNCORE_REASON_SIZE];
 	struct uncore_encoding encoding;
+	struct uncore_peers *peers;
 	struct uncore_event *event;
 	struct uncore_die *die;
 	int id = pmu->id, error;
@@ -301,7 +313,9 @@ int uncore_event_init(struct perf_event *perf)
 	if (!die || !smp_load_acquire(&die->probed))
 		return uncore_refuse(perf, -ENODEV, "CPU %d is offline", perf->cpu);
 
-	event = id == UNCORE_ALL_BOXES ? create_sum(perf, die) : create_on_box(perf, die, id);
+	peers = uncore_peers_of(&uncore_servers[die->id].counting, pmu->type);
+	event = id == UNCORE_ALL_BOXES ? create_sum(perf, die, peers) :
+					 create_on_box(perf, die, peers, id);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	event->perf = perf;

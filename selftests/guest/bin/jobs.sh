@@ -9,7 +9,7 @@ case $LAB_MACHINE in
 hsx) read=0x0304 home=ha requests=0x01 link=qpi ;;
 gnr) read=0xcf06 home=cha requests=0x50 link=upi ;;
 esac
-labctl say fault "$link" ones die=1
+labctl say fault "$link" stuck die=1
 lab-driver ours
 
 flow imc "$read" 1000000

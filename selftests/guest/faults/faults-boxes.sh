@@ -23,13 +23,12 @@ hidden_links() {
 	check "memory still counts" counts $READS imc 0x304
 
 	reload 'fault qpi hidden die=1'
-	check "a link hidden on one socket does not open" refuses uncore_qpi_0 'die 1.*BIOS'
-	check "nor does the sum" refuses uncore_sum_qpi 'die 1.*BIOS'
-	check "and the name has no figure" no_figure unc_q_clockticks
+	check_equal "links hidden on one socket are the other's alone" '0 0' \
+		"$(cat $PMUS/uncore_qpi_0/cpumask $PMUS/uncore_sum_qpi/cpumask | xargs)"
+	check_match "and are listed" 'qpi_0 die1 absent: .*BIOS' "$(cat $STATUS/missing)"
 	check_equal "the other socket's link counts" 1000 \
 		"$(shown uncore_qpi_0/event=0x70/ -C0 labctl inject uncore_qpi_0 0x70 1000)"
-	check_match "the state tells them apart" '^die0 ok die1 broken: ' \
-		"$(xargs <$PMUS/uncore_qpi_0/state)"
+	check_equal "the state tells them apart" 'die0 ok die1 none' "$(xargs <$PMUS/uncore_qpi_0/state)"
 
 	reload 'fault pci:3c86 hidden'
 	check "a link counts without its filters' function" counts uncore_sum_qpi/event=0x70/ qpi 0x70
@@ -43,11 +42,13 @@ hidden_links() {
 
 broken_boxes() {
 	for fault in gp ones zero stuck; do
-		reload "fault uncore_cbox_2 $fault die=1" "fault uncore_imc_1 $fault die=0"
+		# A channel that does not answer at all is not in use.
+		[ $fault = zero ] && wrong=zero || wrong=stuck
+		reload "fault uncore_cbox_2 $fault die=1" "fault uncore_imc_1 $wrong die=0"
 		check "$fault: an MSR box does not open" refuses uncore_cbox_2 'die 1, box 2: its reg'
-		check "$fault: nor does the sum over a PCI box" refuses uncore_sum_imc 'die 0, box 1'
-		check "$fault: perf does not add up the others" no_figure $READS
-		check "$fault: a neighbour counts" counts uncore_imc_2/$READS/ uncore_imc_2 0x304
+		check "$wrong: nor does the sum over a PCI box" refuses uncore_sum_imc 'die 0, box 1'
+		check "$wrong: perf does not add up the others" no_figure $READS
+		check "$wrong: a neighbour counts" counts uncore_imc_2/$READS/ uncore_imc_2 0x304
 	done
 	check_match "the log points to the status" '^2 boxes do not; see' "$(logged)"
 

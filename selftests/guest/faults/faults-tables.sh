@@ -53,7 +53,6 @@ absurd_entries() {
 	bad_entry imc_1 'cannot be mapped' address=0xff00000000000
 	bad_entry imc_1 'outside device memory' address=0xfffffffffffffff0
 	bad_entry imc_1 'misaligned' address=$(($(address_of uncore_imc_1 1) + 1))
-	bad_entry b2cmi 'absent' address=0xfff8438
 	bad_entry b2cmi 'own registers' address=$(($(address_of uncore_b2cmi 1) + 0x10))
 }
 
@@ -80,7 +79,7 @@ short_tables() {
 	bad_table 'cut short' 'header truncate=8'
 	bad_table 'longer than its header' 'header units=7'
 	check "a box that such a table lists counts" counts uncore_cha_1/event=0x70/ uncore_cha_1 0x70
-	bad_table 'fewer of these' 'unit uncore_cha_5 word0=0 word1=0 die=1'
+	bad_table 'leaves it out' 'unit uncore_cha_5 word0=0 word1=0 die=1'
 	check "the other types count" counts $IMCS imc 0x70
 }
 
@@ -91,6 +90,7 @@ absurd_headers() {
 	bad_table 'cut short' 'header stride=255 units=1023 die=1'
 	bad_table 'cut short' 'header truncate=8 die=1'
 	bad_table 'fewer of these' 'header stride=8 die=1'
+	check "channels that are lost along with CHAs are not taken for unused" no_figure dram_read
 	bad_table 'no discovery table' 'fault pci:09a7 hidden die=1'
 
 	reload 'header units=1023' 'header address=0x1b'

@@ -51,8 +51,9 @@ late_die() {
 late_box() {
 	reload 'fault uncore_imc_1 hidden die=0'
 	echo 1 >$CPUS/cpu2/online
-	check "a box that only a late die shows gets a PMU" refuses uncore_imc_1 'die 0'
-	check "so that perf does not leave it out" no_figure uncore_imc/event=0x70/
+	check_equal "a box that only a late die shows gets a PMU" 2 "$(cat $PMUS/uncore_imc_1/cpumask)"
+	check_equal "so that perf does not leave it out" 7000 \
+		"$(shown uncore_imc/event=0x70/ labctl inject imc 0x70 1000 even)"
 }
 
 hotplug() {

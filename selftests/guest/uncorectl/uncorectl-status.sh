@@ -51,9 +51,19 @@ says 'links that the BIOS hides' 'Missing uncore_qpi_0 on die 0.*Problem qpi: .*
 lab-driver none
 labctl say restore
 labctl say fault uncore_imc_2 ones die=1
+lab-driver ours
+says 'a channel that one socket does not use' 'Missing uncore_imc_2 on die 1: .* exit 0'
+says 'leaves the total' 'dram_read_bandwidth( [0-9.]+){3} MB/s exit 0' \
+	uncorectl stat -M dram_read_bandwidth true
+lab-driver none
+labctl say fault uncore_imc_2 stuck die=1
 lab-driver ours 2>/dev/null
-says 'a channel that is dead on one socket' 'Missing uncore_imc_2 on die 1: .*Problem imc: .* exit 1'
+says 'one that answers wrongly' 'Missing uncore_imc_2 on die 1: .*Problem imc: .*leave_out=uncore_imc_2:die1 exit 1'
+says 'has a code' '"code": "(reads_zero|ignores_writes)"' uncorectl status --json
 says 'is never part of a total' 'dram_read_bandwidth [0-9.]+ <failed> <failed> MB/s exit 1' \
+	uncorectl stat -M dram_read_bandwidth true
+lab-driver ours leave_out=uncore_imc_2:die1
+says 'until it is left out' 'dram_read_bandwidth( [0-9.]+){3} MB/s exit 0' \
 	uncorectl stat -M dram_read_bandwidth true
 lab-driver none
 labctl say restore

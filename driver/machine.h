@@ -38,6 +38,7 @@ struct uncore_type {
 	unsigned int nr_ids;
 	int first_id;			/* of any box that was looked for, or -1 */
 	bool several_ids;
+	u8 sources;			/* by index: those whose tables have listed it */
 	unsigned int most_listed;	/* by the tables of one die */
 	bool uses_msrs, uses_pci;	/* for any of its boxes */
 	bool clustered;			/* each sub-NUMA cluster has a sum PMU */
@@ -65,6 +66,7 @@ struct uncore_counter {
 
 /* A control that can freeze many boxes of a die at once. */
 struct uncore_global {
+	u64 address;
 	struct uncore_io io;
 	u64 run;			/* what lets them count */
 	u64 watched;			/* the bits that show otherwise; 0 if none reads back */
@@ -101,6 +103,7 @@ struct uncore_box {
 	u8 rate_shift;			/* log2 of the most that it can count in a nanosecond */
 	const struct uncore_controls *controls;
 	bool wide_controls;
+	bool unsure_step;		/* its controls may be half as far apart as laid out */
 	bool presets;			/* its counters can be made to start from the origin */
 
 	struct uncore_pmon *pmon;	/* its counting state, if it worked when it was found */
@@ -111,6 +114,7 @@ struct uncore_box {
 struct uncore_die {
 	raw_spinlock_t lock;
 	unsigned int id;		/* the kernel's logical die id */
+	int package;
 	int cpu;			/* that serves it, or -1 */
 	nodemask_t nodes;		/* of the CPUs that it has had online */
 	bool probed;
@@ -119,9 +123,11 @@ struct uncore_die {
 
 	struct uncore_global globals[UNCORE_MAX_TABLES];
 	unsigned int nr_globals;
-	unsigned int nr_tables;
+	unsigned int nr_tables[UNCORE_MAX_SOURCES];
+	u8 shared_sources;		/* by index: another die of the package has their boxes */
 	enum uncore_cause table_cause;	/* why boxes may be missing from the list */
 	enum uncore_cause table_oddity;	/* the same, if another sign shows that some are */
+	bool lacks_fitted;		/* its tables leave out boxes that it must have */
 	bool unlisted_left_out;		/* the user accepts that some may be */
 	u32 short_types;		/* by index: it lists fewer of them than it must have */
 };
@@ -137,8 +143,8 @@ struct uncore_machine {
 	struct uncore_die *dies;
 	unsigned int nr_dies;
 	unsigned int nr_clusters;	/* NUMA nodes with CPUs on each die, or 0 if not known */
-	unsigned int most_tables;	/* on any die */
-	struct xarray listed;		/* the tables' boxes by address */
+	unsigned int most_tables[UNCORE_MAX_SOURCES];	/* on any die */
+	struct xarray listed;		/* by address: the tables' boxes, and each table's die */
 };
 
 extern struct uncore_machine uncore_machine;
@@ -161,7 +167,8 @@ static inline struct uncore_box *uncore_box_find(struct uncore_die *die,
 /* Whether the discovery table has a number for the type, even if it is found by PCI id. */
 static inline bool uncore_type_is_listed(const struct uncore_type *type)
 {
-	return type->desc.style == UNCORE_STYLE_DISCOVERY;
+	return type->desc.style == UNCORE_STYLE_DISCOVERY &&
+	       !(type->desc.flags & UNCORE_NO_TABLE_TYPE);
 }
 
 static inline bool uncore_is_free_running(const struct uncore_box *box)

@@ -16,7 +16,6 @@ struct uncore_machine uncore_machine = { .types = LIST_HEAD_INIT(uncore_machine.
 
 static const struct uncore_platform generic_platform __initconst = {
 	.title = "unknown CPU",
-	.has_table = true,
 };
 
 static const struct uncore_catalogue generic_catalogue __initconst = {
@@ -109,6 +108,8 @@ static int __init uncore_init(void)
 	strscpy(uncore_machine.name, catalogue->name, sizeof(uncore_machine.name));
 	uncore_machine.platform = *catalogue->platform;
 	memset(uncore_machine.platform.types, 0, sizeof(uncore_machine.platform.types));
+	if (uncore_machine.generic)
+		uncore_add_known_sources();
 
 	error = register_module_notifier(&module_notifier);
 	if (error)

@@ -135,6 +135,7 @@ struct uncore_function {
 	u8 devfn;
 	u8 other_devfn;			/* where sources disagree */
 	u16 filter_device;
+	bool beside;			/* its own id is not known: @device is on the same bus */
 };
 
 /* How the boxes of a type are found. */
@@ -142,6 +143,7 @@ enum uncore_finder {
 	UNCORE_IN_MSRS,		/* at @boxes */
 	UNCORE_IN_PCI,		/* at @functions */
 	UNCORE_IN_MC_WINDOW,	/* at @boxes in the window of each memory controller */
+	UNCORE_IN_FIXED_WINDOW,	/* at @boxes from @window, in the first package alone */
 	UNCORE_IN_TABLE,	/* listed as @table_type in the discovery table */
 };
 
@@ -195,8 +197,10 @@ enum uncore_style {
 #define UNCORE_MAY_BE_UNUSED	BIT(7)
 /* The same holds for a box that reads zero and keeps no write. */
 #define UNCORE_MAY_READ_ZERO	BIT(8)
-/* Sources disagree on whether the controls are 4 or 8 bytes apart, so each box is tried. */
+/* It is not certain whether the controls are 4 or 8 bytes apart, so each box is tried. */
 #define UNCORE_UNSURE_CONTROL_STEP	BIT(9)
+/* The type has no number in the discovery table, which may list its boxes as another type's. */
+#define UNCORE_NO_TABLE_TYPE	BIT(10)
 
 /* Where the contents of a box PMU's dieN files come from. */
 enum uncore_map_kind {
@@ -217,7 +221,8 @@ struct uncore_type_desc {
 	u8 finder;
 	u16 table_type;
 	struct uncore_series boxes;
-	struct uncore_function functions[8];
+	u64 window;
+	struct uncore_function functions[16];
 	struct uncore_box_count box_count;
 
 	/* The discovery table overrides these for the boxes that it lists. */
@@ -231,13 +236,13 @@ struct uncore_type_desc {
 
 	int fixed_control;
 	int fixed_value;		/* 0 without a fixed counter */
-	struct uncore_bank banks[3];
+	struct uncore_bank banks[5];
 
 	struct uncore_format formats[24];
 	struct uncore_filter_register filter_registers[UNCORE_FILTER_REGISTERS];
 	struct uncore_filter_rule filter_rules[20];
 	/* Constraints that the catalogue lacks, such as those of codes with no published event. */
-	struct uncore_constraint constraints[8];
+	struct uncore_constraint constraints[16];
 	const struct uncore_mistake *mistakes;	/* the first that an event shows holds */
 
 	u8 map;
@@ -263,9 +268,10 @@ struct uncore_ubox {
 	u8 buses_beyond;		/* that the die has after that one all the same */
 };
 
-/* An MSR that can freeze all boxes of a die. A discovery table names its own. */
+/* A register that can freeze all boxes of a die. A discovery table names its own. */
 struct uncore_global_desc {
-	u32 address;
+	u64 address;
+	bool in_memory;			/* otherwise it is an MSR */
 	u64 run;			/* what lets the boxes count */
 	u64 watched;			/* the bits that read back otherwise when they do not */
 };
@@ -292,7 +298,24 @@ struct uncore_cluster_map {
 	char map[16];
 };
 
-#define UNCORE_MAX_TYPES	20
+#define UNCORE_ANY_DEVICE	0xffff
+#define UNCORE_MAX_SOURCES	8
+
+/* Where discovery tables are found: in the PCI functions with an id, or through an MSR. */
+struct uncore_table_source {
+	u16 device;
+	u32 msr;			/* holds the address of the die's table */
+	bool per_package;		/* the functions serve all dies of their package */
+	bool memory_only;		/* entries in MSRs and in PCI are left alone */
+	u16 broken_type;		/* unless 0, entries of this type are left alone */
+};
+
+#define uncore_for_each_source(source, platform) \
+	for (source = (platform)->sources; \
+	     source < (platform)->sources + UNCORE_MAX_SOURCES && (source->device || source->msr); \
+	     source++)
+
+#define UNCORE_MAX_TYPES	24
 
 /* NAME_platform goes with the catalogue in sysfs-events/catalogue/NAME. */
 struct uncore_platform {
@@ -304,7 +327,7 @@ struct uncore_platform {
 	struct uncore_cluster_map cluster_maps[4];
 	u16 mc_device;			/* holds the addresses of the memory controllers' windows */
 	u8 memory_controllers;
-	bool has_table;
+	struct uncore_table_source sources[UNCORE_MAX_SOURCES];
 	/* Values of "Unit" whose registers nobody publishes, separated by commas. */
 	char unreachable_units[24];
 	const struct uncore_type_desc *types[UNCORE_MAX_TYPES];

@@ -35,4 +35,5 @@ build/selftests/%-fuzz: selftests/host/%-fuzz.c
 		-o $@ $(filter %.c %.S,$^) $(HOST_LIBS) -lcsv -ldl -lm
 
 build/selftests/discovery-fuzz: driver/lib/discovery.c driver/platforms/discovered.c \
+	driver/platforms/diamond.c \
 	driver/lib/discovery.h include/uncore_platform.h

@@ -54,27 +54,41 @@ static bool lies_within(u64 start, u64 size, u64 first, u64 end)
 	return start >= first && start < end && size <= end - start;
 }
 
-bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
+bool uncore_is_device_memory(u64 start, u64 size)
+{
+	return lies_within(start, size, FIRST_MEMORY, SYSTEM_MEMORY) ||
+	       lies_within(start, size, HIGH_MEMORY, END_OF_MEMORY);
+}
+
+static bool may_be_global(u64 address, enum uncore_space space)
+{
+	if (space == UNCORE_SPACE_MEMORY)
+		return uncore_is_device_memory(address, sizeof(u32)) && !(address % sizeof(u32));
+	return space == UNCORE_SPACE_MSR && lies_within(address, 1, FIRST_MSR, END_OF_MSRS);
+}
+
+/* Behind an MSR, the in-tree driver takes the global control to be in memory, whatever its type. */
+bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size, bool behind_msr,
 			 struct uncore_table_header *header)
 {
-	const unsigned int entry_size = UNCORE_ENTRY_WORDS * sizeof(u64);
+	enum uncore_space space = field(words[0], HEADER_ACCESS_TYPE);
 	u64 room;
 
 	header->stride = field(words[0], HEADER_STRIDE) * sizeof(u64);
 	header->nr_entries = field(words[0], HEADER_ENTRIES);
-	if (is_vacant(words) || header->stride < entry_size || table_size < entry_size ||
-	    !header->nr_entries)
+	if (is_vacant(words) || header->stride < UNCORE_ENTRY_SIZE ||
+	    table_size < UNCORE_ENTRY_SIZE || !header->nr_entries)
 		return false;
 
-	room = (table_size - entry_size) / header->stride;
+	room = (table_size - UNCORE_ENTRY_SIZE) / header->stride;
 	header->truncated = header->nr_entries > room;
 	if (header->truncated)
 		header->nr_entries = room;
 
-	header->global_control = 0;
-	if (field(words[0], HEADER_ACCESS_TYPE) == UNCORE_SPACE_MSR &&
-	    lies_within(words[1], 1, FIRST_MSR, END_OF_MSRS))
-		header->global_control = words[1];
+	if (behind_msr && !may_be_global(words[1], space))
+		space = UNCORE_SPACE_MEMORY;
+	header->global_control = may_be_global(words[1], space) ? words[1] : 0;
+	header->global_in_memory = space == UNCORE_SPACE_MEMORY;
 	return true;
 }
 
@@ -98,8 +112,7 @@ static enum uncore_cause check_address(struct uncore_table_entry *entry)
 			return UNCORE_CAUSE_ENTRY_MSR;
 		return UNCORE_NO_CAUSE;
 	case UNCORE_SPACE_MEMORY:
-		if (!lies_within(address, entry->extent, FIRST_MEMORY, SYSTEM_MEMORY) &&
-		    !lies_within(address, entry->extent, HIGH_MEMORY, END_OF_MEMORY))
+		if (!uncore_is_device_memory(address, entry->extent))
 			return UNCORE_CAUSE_ENTRY_MEMORY;
 		break;
 	case UNCORE_SPACE_PCI:
@@ -150,6 +163,17 @@ static enum uncore_cause check_layout(const struct uncore_type_desc *desc,
 	return check_address(entry);
 }
 
+/* Where that is not certain, it is left to the box's test, which needs a third counter. */
+static bool may_have_wide_controls(const struct uncore_type_desc *desc,
+				   const struct uncore_table_entry *entry)
+{
+	if (desc->flags & UNCORE_UNSURE_CONTROL_STEP)
+		return entry->counters > 2 &&
+		       (entry->value < entry->control ||
+			entry->value >= entry->control + entry->counters * sizeof(u64));
+	return desc->flags & UNCORE_WIDE_CONTROLS;
+}
+
 void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_type_desc *desc,
 			 struct uncore_table_entry *entry)
 {
@@ -159,10 +183,11 @@ void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncor
 	entry->value = field(words[0], ENTRY_VALUE_OFFSET);
 	entry->space = field(words[0], ENTRY_ACCESS_TYPE);
 	entry->address = words[1];
+	entry->extent = 0;
 
 	entry->value_step = entry->space == UNCORE_SPACE_MSR ? 1 : 8;
 	entry->control_step = entry->value_step;
-	if (entry->space == UNCORE_SPACE_MEMORY && !(desc->flags & UNCORE_WIDE_CONTROLS))
+	if (entry->space == UNCORE_SPACE_MEMORY && !may_have_wide_controls(desc, entry))
 		entry->control_step = 4;
 
 	entry->cause = check_layout(desc, entry);

@@ -13,13 +13,15 @@ enum uncore_space {
 };
 
 #define UNCORE_ENTRY_WORDS	3
+#define UNCORE_ENTRY_SIZE	(UNCORE_ENTRY_WORDS * sizeof(u64))
 #define UNCORE_MIN_WIDTH	36	/* anything narrower could wrap between two polls */
 
 struct uncore_table_header {
 	unsigned int stride;		/* in bytes; entry i is at (i + 1) * stride */
 	unsigned int nr_entries;	/* all within the size that was given */
 	bool truncated;
-	u32 global_control;		/* an MSR, or 0 */
+	u64 global_control;		/* or 0 */
+	bool global_in_memory;		/* otherwise it is an MSR */
 };
 
 struct uncore_table_entry {
@@ -36,7 +38,8 @@ struct uncore_table_entry {
 	unsigned int extent;		/* from @address to the end of the last register */
 };
 
-bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size,
+bool uncore_is_device_memory(u64 start, u64 size);
+bool uncore_parse_header(const u64 words[UNCORE_ENTRY_WORDS], u64 table_size, bool behind_msr,
 			 struct uncore_table_header *header);
 bool uncore_parse_identity(const u64 words[UNCORE_ENTRY_WORDS], struct uncore_table_entry *entry);
 void uncore_parse_layout(const u64 words[UNCORE_ENTRY_WORDS], const struct uncore_type_desc *desc,

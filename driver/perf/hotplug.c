@@ -91,6 +91,7 @@ static void free_dies(void)
 		xa_for_each(&die->boxes, key, box)
 			uncore_box_discard(box);
 		xa_destroy(&die->boxes);
+		uncore_globals_free(die);
 	}
 	xa_destroy(&uncore_machine.listed);
 	kvfree(uncore_machine.dies);

@@ -31,6 +31,11 @@
 #define MSR_COUNTERS(nr)	.finder = UNCORE_IN_MSRS, COUNTERS(nr, 1), .control_step = 1
 #define PCI_COUNTERS(nr)	.finder = UNCORE_IN_PCI, COUNTERS(nr, 8)
 
+/* A box type that the discovery table lists under a number. */
+#define LISTED(type_name, type) \
+	.name = type_name, .style = UNCORE_STYLE_DISCOVERY, .finder = UNCORE_IN_TABLE, \
+	.table_type = type
+
 /* A term in format/: a field of the control register, of config1 or of config2. */
 #define CONTROL(term, bits)	{ .name = term, .word = UNCORE_CONFIG, .mask = (bits) }
 #define FILTER(term, bits)	{ .name = term, .word = UNCORE_CONFIG1, .mask = (bits) }

@@ -30,9 +30,7 @@ enum {
 	TYPE_PCIEX8	= 22,
 };
 
-#define LISTED(type_name, type) \
-	.name = type_name, .style = UNCORE_STYLE_DISCOVERY, .finder = UNCORE_IN_TABLE, \
-	.table_type = type
+#define PCI_TABLES	.sources = { { .device = 0x09a7 } }
 
 #define UMASK_EXTENSION		BITS(55, 32)
 #define PLAIN(type_name, type)	LISTED(type_name, type), .formats = { PLAIN_FORMATS }
@@ -136,6 +134,24 @@ static BOX_TYPE(spr_m2m) = { OPTIONAL("m2m", TYPE_M2M), .counters = 4 };
 static BOX_TYPE(spr_mdf) = { LONG("mdf", TYPE_MDF), .counters = 4 };
 static BOX_TYPE(spr_hbm) = { OPTIONAL("hbm", TYPE_HBM), .counters = 4, .json_units = "MCHBM" };
 
+/*
+ * The places of these are known from Intel PCM alone: on the M2M's bus, with the M2M's
+ * registers. Their events are their own.
+ */
+#define BESIDE_M2M(slot, function) \
+	{ .device = 0x324a, .devfn = DEVFN(slot, function), .beside = true }
+#define FOUR_M2HBM(function) \
+	BESIDE_M2M(12, function), BESIDE_M2M(13, function), \
+	BESIDE_M2M(14, function), BESIDE_M2M(15, function)
+
+static BOX_TYPE(spr_m2hbm) = {
+	.name = "m2hbm", .style = UNCORE_STYLE_DISCOVERY, PCI_COUNTERS(4), .width = 48,
+	.flags = UNCORE_NO_TABLE_TYPE | UNCORE_MAY_BE_UNUSED,
+	.functions = { FOUR_M2HBM(1), FOUR_M2HBM(2), FOUR_M2HBM(3), FOUR_M2HBM(4) },
+	.box_control = 0x438, .control = 0x468, .control_step = 8, FIRST_VALUE(0x440),
+	.formats = { LONG_FORMATS(UMASK_EXTENSION) },
+};
+
 static BOX_TYPE(spr_upi) = {
 	MISLISTED("upi", TYPE_UPI), .json_units = "UPI LL", .map = UNCORE_MAP_LINK,
 	.functions = { PCI_ID_AT(0x3241, 1, 1), PCI_ID_AT(0x3241, 2, 1),
@@ -180,10 +196,10 @@ static BOX_TYPE(spr_imc_free_running) = {
 };
 
 #define SAPPHIRE_RAPIDS \
-	.has_table = true, .ubox = { .device = 0x3250, MESH_NODE_IDS }, \
-	.mc_device = 0x3251, .memory_controllers = 4, .unreachable_units = "M2HBM", \
+	PCI_TABLES, .ubox = { .device = 0x3250, MESH_NODE_IDS }, \
+	.mc_device = 0x3251, .memory_controllers = 4, \
 	.types = { &spr_cha, &iio, &spr_irp, &spr_m2pcie, &pcu, &spr_ubox, &spr_imc, &spr_m2m, \
-		   &spr_upi, &spr_m3upi, &spr_mdf, &cxlcm, &cxldp, &spr_hbm, \
+		   &spr_upi, &spr_m3upi, &spr_mdf, &cxlcm, &cxldp, &spr_hbm, &spr_m2hbm, \
 		   &spr_iio_free_running, &spr_imc_free_running }
 
 /* Which box counts which I/O stack is known from Intel PCM's pcm-iio alone. */
@@ -259,7 +275,7 @@ static BOX_TYPE(gnr_iio_free_running) = {
 static BOX_TYPE(grr_iio) = { IIO, .map = UNCORE_MAP_BUS_SAD, .box_of_stack = { 2, 1, 0 } };
 
 #define GRANITE_TYPES(its_iio, its_pcu) \
-	.has_table = true, .unreachable_units = "CHACMS", \
+	PCI_TABLES, .unreachable_units = "CHACMS", \
 	.types = { &gnr_cha, &(its_iio), &gnr_irp, &(its_pcu), &ubox, &gnr_imc, &gnr_upi, \
 		   &cxlcm, &cxldp, &gnr_b2hot, &gnr_b2cmi, &gnr_b2cxl, &gnr_b2upi, &gnr_mdf, \
 		   &gnr_pciex16, &gnr_pciex8, &gnr_iio_free_running }
@@ -302,4 +318,6 @@ PLATFORM(cwf) = {
 };
 
 /* A listed box whose type or CPU is not described here takes raw encodings. */
-const struct uncore_type_desc uncore_unknown_type = { PLAIN("", 0), .flags = UNCORE_MAY_BE_UNUSED };
+const struct uncore_type_desc uncore_unknown_type = {
+	PLAIN("", 0), .flags = UNCORE_MAY_BE_UNUSED | UNCORE_UNSURE_CONTROL_STEP,
+};

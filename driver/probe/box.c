@@ -51,6 +51,7 @@ int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int wi
 	box->wrap_ns = box->value_mask >> box->rate_shift;
 	box->wide_controls = upper_32_bits(box->type->rules.format_bits[UNCORE_CONFIG]) &&
 			     control_step != sizeof(u32);
+	box->unsure_step = desc->flags & UNCORE_UNSURE_CONTROL_STEP && control_step == sizeof(u64);
 
 	box->counters = kcalloc(fls(box->counter_mask), sizeof(*box->counters), GFP_KERNEL);
 	if (!box->counters)
@@ -71,15 +72,15 @@ static int stop_at_first(struct resource *claimed, void *unused)
  * The address comes from firmware, so it must not be RAM or what a driver has
  * claimed. region_intersects() would miss a claim inside a bridge's window.
  */
-bool uncore_box_map(struct uncore_box *box, u64 address, size_t size)
+bool uncore_io_map(struct uncore_io *io, u64 address, size_t size)
 {
-	box->io.space = UNCORE_SPACE_MEMORY;
+	io->space = UNCORE_SPACE_MEMORY;
 	if ((address + size) >> boot_cpu_data.x86_phys_bits ||
 	    walk_iomem_res_desc(IORES_DESC_NONE, IORESOURCE_MEM | IORESOURCE_BUSY, address,
 				address + size - 1, NULL, stop_at_first) > 0)
 		return false;
-	box->io.memory = ioremap(address, size);
-	return box->io.memory;
+	io->memory = ioremap(address, size);
+	return io->memory;
 }
 
 void uncore_box_mark_broken(struct uncore_box *box, enum uncore_cause cause)
@@ -132,7 +133,8 @@ int uncore_box_enlist(struct uncore_box *box, enum uncore_cause cause, bool mayb
 	if (!cause) {
 		box->state = UNCORE_BOX_WORKS;
 		type->uses_msrs |= box->io.space == UNCORE_SPACE_MSR ||
-				   (box->global && box->global->watched);
+				   (box->global && box->global->watched &&
+				    box->global->io.space == UNCORE_SPACE_MSR);
 		type->uses_pci |= box->io.space == UNCORE_SPACE_PCI;
 	} else if (maybe_unfitted || is_unused(box, cause)) {
 		box->state = UNCORE_BOX_ABSENT;
@@ -185,30 +187,38 @@ unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type,
 	return nr;
 }
 
-/* Why the die may have boxes that nobody knows of. */
-enum uncore_cause uncore_die_cause(const struct uncore_die *die, bool with_tables)
+/* Why the die's tables from @sources may lack boxes. */
+static enum uncore_cause tables_cause(const struct uncore_die *die, unsigned long sources)
 {
-	if (die->cause || !with_tables)
-		return die->cause;
+	unsigned int source;
+
 	if (die->table_cause)
 		return die->table_cause;
 	if (die->short_types && die->table_oddity)
 		return die->table_oddity;
-	if (die->nr_tables < uncore_machine.most_tables)
-		return UNCORE_CAUSE_TABLE_MISSING;
+	for_each_set_bit(source, &sources, UNCORE_MAX_SOURCES)
+		if (die->nr_tables[source] < uncore_machine.most_tables[source])
+			return UNCORE_CAUSE_TABLE_MISSING;
 	return UNCORE_NO_CAUSE;
+}
+
+/* Why the die may have boxes that nobody knows of. */
+enum uncore_cause uncore_die_cause(const struct uncore_die *die, bool with_tables)
+{
+	return die->cause || !with_tables ? die->cause : tables_cause(die, ULONG_MAX);
 }
 
 /* Why the die may have boxes of @type that nobody knows of. */
 static enum uncore_cause list_cause(struct uncore_die *die, struct uncore_type *type)
 {
-	bool by_table = type->desc.finder == UNCORE_IN_TABLE ||
-			type->desc.box_count.kind == UNCORE_PER_TABLE_BOX;
-	enum uncore_cause cause;
+	enum uncore_cause cause = UNCORE_NO_CAUSE;
 
-	if (die->unlisted_left_out)
+	if (die->cause || die->unlisted_left_out)
 		return die->cause;
-	cause = uncore_die_cause(die, by_table);
+	if (type->desc.finder == UNCORE_IN_TABLE)
+		cause = tables_cause(die, type->sources);
+	else if (type->desc.box_count.kind == UNCORE_PER_TABLE_BOX)
+		cause = tables_cause(die, ULONG_MAX);
 	if (!cause && uncore_lists_too_few(die, type))
 		return UNCORE_CAUSE_TABLE_TOO_FEW;
 	return cause;

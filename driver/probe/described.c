@@ -11,6 +11,8 @@
 #define MC_WINDOW_SHIFT	12
 #define MC_BOX_SIZE	0x4000
 
+#define FIXED_BOX_SIZE	0x8000
+
 static unsigned int series_length(const struct uncore_series *series)
 {
 	unsigned int i, length = 0;
@@ -86,7 +88,10 @@ static enum uncore_cause locate_in_pci(struct uncore_box *box)
 	const struct uncore_function *function = &box->type->desc.functions[box->id];
 
 	box->io.space = UNCORE_SPACE_PCI;
-	box->io.pci = uncore_find_function(box->die, function->device, function->devfn);
+	if (function->beside)
+		box->io.pci = uncore_find_beside(box->die, function->device, function->devfn);
+	else
+		box->io.pci = uncore_find_function(box->die, function->device, function->devfn);
 	if (!box->io.pci && function->other_devfn)
 		box->io.pci = uncore_find_function(box->die, function->device,
 						   function->other_devfn);
@@ -135,8 +140,19 @@ static enum uncore_cause locate_in_window(struct uncore_box *box)
 	address = (base & MC_BASE_MASK) << MC_BASE_SHIFT |
 		  (window & MC_WINDOW_MASK) << MC_WINDOW_SHIFT;
 	address += series_at(&desc->boxes, box->id % channels);
-	if (!uncore_box_map(box, address, MC_BOX_SIZE))
+	if (!uncore_io_map(&box->io, address, MC_BOX_SIZE))
 		return UNCORE_CAUSE_UNMAPPABLE;
+	return UNCORE_NO_CAUSE;
+}
+
+/* No register gives the address, so on some machines the box may not be there. */
+static enum uncore_cause locate_in_fixed_window(struct uncore_box *box)
+{
+	const struct uncore_type_desc *desc = &box->type->desc;
+	u64 address = desc->window + series_at(&desc->boxes, box->id);
+
+	if (!uncore_io_map(&box->io, address, FIXED_BOX_SIZE))
+		return UNCORE_CAUSE_NO_REGISTERS;
 	return UNCORE_NO_CAUSE;
 }
 
@@ -155,6 +171,7 @@ static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id,
 		[UNCORE_IN_MSRS] = locate_in_msrs,
 		[UNCORE_IN_PCI] = locate_in_pci,
 		[UNCORE_IN_MC_WINDOW] = locate_in_window,
+		[UNCORE_IN_FIXED_WINDOW] = locate_in_fixed_window,
 	};
 	struct uncore_box *box = uncore_box_new(die, type, id);
 	enum uncore_cause cause;
@@ -236,6 +253,22 @@ static bool table_has_partner(struct uncore_die *die, const struct uncore_type_d
 	return false;
 }
 
+/* Whether there is any sign of the box. Without one, it is not even listed as absent. */
+static bool may_have_box(struct uncore_die *die, const struct uncore_type_desc *desc, u16 id)
+{
+	struct pci_dev *pci;
+
+	if (desc->finder == UNCORE_IN_FIXED_WINDOW && die->package)
+		return false;
+	if (desc->box_count.kind == UNCORE_PER_TABLE_BOX)
+		return table_has_partner(die, desc, id);
+	if (desc->finder != UNCORE_IN_PCI || !desc->functions[id].beside)
+		return true;
+	pci = uncore_find_beside(die, desc->functions[id].device, desc->functions[id].devfn);
+	pci_dev_put(pci);
+	return pci;
+}
+
 /* From the last box down: where one answers, all before it must be there. */
 static int probe_type(struct uncore_die *die, struct uncore_type *type)
 {
@@ -244,8 +277,7 @@ static int probe_type(struct uncore_die *die, struct uncore_type *type)
 	int found;
 
 	while (id--) {
-		if (desc->box_count.kind == UNCORE_PER_TABLE_BOX &&
-		    !table_has_partner(die, desc, id))
+		if (!may_have_box(die, desc, id))
 			continue;
 		found = probe_box(die, type, id, desc->box_count.kind == UNCORE_THOSE_ANSWERING ?
 				  MAY_BE_UNFITTED : id < least ? IS_BROKEN : IS_NO_BOX);
@@ -261,13 +293,13 @@ int uncore_probe_die(struct uncore_die *die)
 {
 	const struct uncore_global_desc *global;
 	struct uncore_type *type;
-	int error = 0;
+	int error;
 
+	die->package = topology_physical_package_id(die->cpu);
 	die->unlisted_left_out = uncore_unlisted_are_left_out(die);
 	uncore_for_each(global, uncore_machine.platform.globals, address)
 		uncore_global_add(die, global);
-	if (uncore_machine.platform.has_table)
-		error = uncore_probe_tables(die);
+	error = uncore_probe_tables(die);
 	uncore_for_each_type(type)
 		if (!error && type->desc.finder != UNCORE_IN_TABLE)
 			error = probe_type(die, type);

@@ -2,6 +2,15 @@
 /* The controls that freeze many boxes of a die at once. Runs on that die. */
 #include "probe.h"
 
+static bool locate_global(struct uncore_io *io, const struct uncore_global_desc *desc)
+{
+	if (desc->in_memory)
+		return uncore_io_map(io, desc->address, sizeof(u32));
+	io->space = UNCORE_SPACE_MSR;
+	io->base = desc->address;
+	return true;
+}
+
 /*
  * Returns the die's control at that address, or NULL if it cannot be written.
  * It is written even if it reads as running, and before any box is tested: another
@@ -16,14 +25,17 @@ struct uncore_global *uncore_global_add(struct uncore_die *die,
 	u64 value;
 
 	for (global = die->globals; global < die->globals + die->nr_globals; global++)
-		if (global->io.base == desc->address)
+		if (global->address == desc->address)
 			return global;
 	if (!desc->address || die->nr_globals == ARRAY_SIZE(die->globals))
 		return NULL;
 
-	*global = (struct uncore_global){
-		.io = { .space = UNCORE_SPACE_MSR, .base = desc->address }, .run = desc->run,
-	};
+	*global = (struct uncore_global){ .address = desc->address, .run = desc->run };
+	if (!locate_global(&global->io, desc)) {
+		pr_warn("die %u: a global control cannot be mapped, so a freeze can go unseen\n",
+			die->id);
+		return NULL;
+	}
 	if (uncore_write(&global->io, 0, false, desc->run))
 		return NULL;
 
@@ -35,4 +47,10 @@ struct uncore_global *uncore_global_add(struct uncore_die *die,
 			die->id);
 	die->nr_globals++;
 	return global;
+}
+
+void uncore_globals_free(struct uncore_die *die)
+{
+	while (die->nr_globals)
+		uncore_io_release(&die->globals[--die->nr_globals].io);
 }

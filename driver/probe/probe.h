@@ -13,6 +13,23 @@
 #define uncore_for_each_function(pci, device) \
 	for (pci = NULL; (pci = pci_get_device(PCI_VENDOR_ID_INTEL, device, pci));)
 
+/* A discovery table while it is read. */
+struct uncore_table {
+	struct uncore_die *die;
+	const struct uncore_table_source *source;
+	u64 address;
+	void __iomem *memory;
+	size_t size;
+	struct uncore_table_header header;
+	struct uncore_global *global;
+	bool lists_fitted;		/* a box of a type that is never unused */
+};
+
+static inline unsigned int uncore_source_index(const struct uncore_table_source *source)
+{
+	return source - uncore_machine.platform.sources;
+}
+
 /* announce.c */
 int uncore_announce(void);
 
@@ -27,6 +44,11 @@ struct pci_dev *uncore_find_function(const struct uncore_die *die, u16 device, u
 enum uncore_cause uncore_why_not_found(const struct uncore_die *die, u16 device, u8 devfn);
 bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
 			    unsigned int position, unsigned int total);
+bool uncore_function_in_package(struct pci_dev *pci, const struct uncore_die *die,
+				unsigned int position, unsigned int total);
+struct pci_dev *uncore_find_beside(const struct uncore_die *die, u16 device, u8 devfn);
+bool uncore_bus_has(int segment, u8 bus, u16 device);
+bool uncore_can_hold_box(struct pci_dev *pci);
 
 /* leave_out.c */
 bool uncore_box_is_left_out(const struct uncore_box *box);
@@ -46,6 +68,7 @@ int uncore_node_of(struct uncore_die *die, struct uncore_type *type, int id, int
 /* global.c */
 struct uncore_global *uncore_global_add(struct uncore_die *die,
 					const struct uncore_global_desc *desc);
+void uncore_globals_free(struct uncore_die *die);
 
 /* test.c */
 enum uncore_cause uncore_box_test(struct uncore_box *box);
@@ -54,7 +77,7 @@ enum uncore_cause uncore_box_test(struct uncore_box *box);
 struct uncore_box *uncore_box_new(struct uncore_die *die, struct uncore_type *type, u16 id);
 int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int width,
 		       unsigned int control_step);
-bool uncore_box_map(struct uncore_box *box, u64 address, size_t size);
+bool uncore_io_map(struct uncore_io *io, u64 address, size_t size);
 void uncore_box_discard(struct uncore_box *box);
 void uncore_box_mark_broken(struct uncore_box *box, enum uncore_cause cause);
 int uncore_box_enlist(struct uncore_box *box, enum uncore_cause cause, bool maybe_unfitted);
@@ -68,7 +91,14 @@ bool uncore_die_covers(struct uncore_die *die, struct uncore_type *type, int id)
 void uncore_box_name(const struct uncore_type *type, int id, char name[UNCORE_NAME_SIZE]);
 bool uncore_box_is_numbered(const struct uncore_type *type, int id);
 
-/* described.c, discovery.c and maps.c, on a CPU of the die */
+/* discovery.c */
+int uncore_add_listed(struct uncore_table *table);
+int uncore_find_unlisted(struct uncore_die *die);
+
+/* sources.c */
+void uncore_add_known_sources(void);
+
+/* described.c, sources.c and maps.c, on a CPU of the die */
 int uncore_probe_die(struct uncore_die *die);
 int uncore_probe_tables(struct uncore_die *die);
 void uncore_probe_maps(struct uncore_die *die);

@@ -78,22 +78,21 @@ static bool was_cleared(struct uncore_box *box, int counter)
  * narrow, the third. A reset through that register shows which, by the counter
  * that it clears. Returns the counters whose controls are then known.
  */
-static u32 find_control_step(struct uncore_box *box)
+static u32 find_control_step(struct uncore_box *box, u32 counters)
 {
-	const struct uncore_type_desc *desc = &box->type->desc;
+	int first = box->counters[0].control, i;
 	bool second, third;
-	int i;
 
 	uncore_write(&box->io, box->counters[1].value, false, 1);
 	uncore_write(&box->io, box->counters[2].value, false, 1);
-	uncore_write(&box->io, desc->control + sizeof(u64), false, box->controls->reset);
+	uncore_write(&box->io, first + sizeof(u64), false, box->controls->reset);
 	second = was_cleared(box, 1);
 	third = was_cleared(box, 2);
 
 	box->wide_controls = second && !third;
-	for (i = 0; i < desc->counters; i++)
-		box->counters[i].control = desc->control + i * (second ? sizeof(u64) : sizeof(u32));
-	return second != third ? box->counter_mask : BIT(0);
+	for (i = 0; i < fls(counters); i++)
+		box->counters[i].control = first + i * (second ? sizeof(u64) : sizeof(u32));
+	return second != third ? counters : BIT(0);
 }
 
 /* Returns those of the general @counters whose controls can select an event. */
@@ -171,8 +170,8 @@ static enum uncore_cause test_once(struct uncore_box *box)
 	if (uncore_write_box_control(box, box->controls->run))
 		return UNCORE_CAUSE_WRITES_FAULT;
 
-	if (box->type->desc.flags & UNCORE_UNSURE_CONTROL_STEP)
-		general = find_control_step(box);
+	if (box->unsure_step)
+		general = find_control_step(box, general);
 	general = test_general_controls(box, general);
 	if (general) {
 		learn_other_masks(box);

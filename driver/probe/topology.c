@@ -125,20 +125,76 @@ static enum whereabouts whereabouts_of(struct pci_dev *pci, const struct uncore_
 	return UNKNOWN;
 }
 
-/*
- * @pci is the function at @position among @total of its kind, by address. As a
- * last resort that tells the die, since firmware deals out buses in order.
- */
+/* Firmware deals out buses in order, to each of @nr_owners dies or packages. */
+static bool comes_at(unsigned int owner, unsigned int nr_owners, unsigned int position,
+		     unsigned int total)
+{
+	if (!total || total % nr_owners)
+		return false;
+	pr_notice_once("neither a UBox nor NUMA tells the die of a discovery table, so going by the order of the buses\n");
+	return position / (total / nr_owners) == owner;
+}
+
+/* @pci is the function at @position among @total of its kind, by address: the last resort. */
 bool uncore_function_on_die(struct pci_dev *pci, const struct uncore_die *die,
 			    unsigned int position, unsigned int total)
 {
 	enum whereabouts whereabouts = whereabouts_of(pci, die);
-	unsigned int nr_dies = dies_fitted();
 
-	if (whereabouts != UNKNOWN || !total || total % nr_dies)
-		return whereabouts == ON_THE_DIE;
-	pr_notice_once("neither a UBox nor NUMA tells the die of a discovery table, so going by the order of the buses\n");
-	return position / (total / nr_dies) == position_of(die);
+	if (whereabouts == UNKNOWN)
+		return comes_at(position_of(die), dies_fitted(), position, total);
+	return whereabouts == ON_THE_DIE;
+}
+
+/* The same for a function that serves all dies of its package. */
+bool uncore_function_in_package(struct pci_dev *pci, const struct uncore_die *die,
+				unsigned int position, unsigned int total)
+{
+	unsigned int nr_packages = DIV_ROUND_UP(dies_fitted(), topology_max_dies_per_package());
+	int node = pcibus_to_node(pci->bus), cpu;
+
+	if (node != NUMA_NO_NODE && num_possible_nodes() > 1)
+		for_each_cpu_and(cpu, cpumask_of_node(node), cpu_online_mask)
+			return topology_physical_package_id(cpu) == die->package;
+	if (nr_packages == 1)
+		return !is_remote(pci, die);
+	return comes_at(die->package, nr_packages, position, total);
+}
+
+/* A wrong address must not have the driver write to a disk or network controller. */
+bool uncore_can_hold_box(struct pci_dev *pci)
+{
+	unsigned int class = pci->class >> 8;
+
+	return pci->vendor == PCI_VENDOR_ID_INTEL &&
+	       (class >> 8 == PCI_BASE_CLASS_SYSTEM ||
+		class >> 8 == PCI_BASE_CLASS_SIGNAL_PROCESSING || class >> 8 == PCI_CLASS_OTHERS ||
+		class == PCI_CLASS_NOT_DEFINED || class == PCI_CLASS_BRIDGE_HOST ||
+		class == PCI_CLASS_BRIDGE_PCI);
+}
+
+bool uncore_bus_has(int segment, u8 bus, u16 device)
+{
+	struct pci_dev *pci;
+	bool found = false;
+
+	uncore_for_each_function(pci, device)
+		found |= pci_domain_nr(pci->bus) == segment && pci->bus->number == bus;
+	return found;
+}
+
+/* Returns a reference to the function at @devfn on the die's bus that has @device, or NULL. */
+struct pci_dev *uncore_find_beside(const struct uncore_die *die, u16 device, u8 devfn)
+{
+	struct pci_dev *pci, *found = NULL;
+
+	uncore_for_each_function(pci, device)
+		if (!found && uncore_function_on_die(pci, die, 0, 0))
+			found = pci_get_slot(pci->bus, devfn);
+	if (found && uncore_can_hold_box(found))
+		return found;
+	pci_dev_put(found);
+	return NULL;
 }
 
 /*

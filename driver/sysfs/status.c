@@ -168,7 +168,8 @@ static void list_unlisted(struct listing *listing, struct uncore_die *die,
 		uncore_box_name(type, UNCORE_ALL_BOXES, name);
 		list_unknown(listing, die, name, UNCORE_CAUSE_TABLE_TOO_FEW);
 	}
-	if (!(type->desc.flags & UNCORE_MAY_BE_UNUSED))
+	if (!(type->desc.flags & UNCORE_MAY_BE_UNUSED) || type->sources & die->shared_sources ||
+	    type->desc.finder == UNCORE_IN_FIXED_WINDOW)
 		return;
 	xa_for_each(&type->ids, id, entry) {
 		if (uncore_box_find(die, type, id))

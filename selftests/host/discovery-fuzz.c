@@ -9,7 +9,7 @@
 
 #include "../../driver/lib/discovery.h"
 
-extern const struct uncore_platform spr_platform, gnr_platform;
+extern const struct uncore_platform spr_platform, gnr_platform, dmr_platform;
 
 static const struct uncore_type_desc *unit_for(const struct uncore_platform *platform, u16 type)
 {
@@ -61,7 +61,8 @@ static void check_entry(const struct uncore_type_desc *unit, const struct uncore
 
 int LLVMFuzzerTestOneInput(const uint8_t *table, size_t size)
 {
-	const struct uncore_platform *platform = size & 1 ? &spr_platform : &gnr_platform;
+	const struct uncore_platform *platform = size & 1 ? &spr_platform :
+						 size & 2 ? &dmr_platform : &gnr_platform;
 	struct uncore_table_header header;
 	struct uncore_table_entry entry;
 	u64 words[UNCORE_ENTRY_WORDS];
@@ -69,10 +70,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *table, size_t size)
 	if (size < sizeof(words))
 		return 0;
 	memcpy(words, table, sizeof(words));
-	if (!uncore_parse_header(words, size, &header))
+	if (!uncore_parse_header(words, size, size & 4, &header))
 		return 0;
-	assert(!header.global_control ||
-	       (header.global_control >= 0x2000 && header.global_control < 0x4000));
+	if (header.global_control && header.global_in_memory)
+		assert(header.global_control >> 20 && !(header.global_control >> 52) &&
+		       header.global_control % 4 == 0);
+	else if (header.global_control)
+		assert(header.global_control >= 0x2000 && header.global_control < 0x4000);
 
 	for (unsigned int i = 1; i <= header.nr_entries; i++) {
 		memcpy(words, table + i * header.stride, sizeof(words));

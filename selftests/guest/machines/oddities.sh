@@ -225,6 +225,18 @@ m3upi_counters() {
 	check "nothing is written astray" no_violation
 }
 
+# For spr with m2hbms=6, whatever type the table lists them as.
+hbm_m2m() {
+	both='labctl inject m2m 0x70 1000 even; labctl inject m2hbm 0x70 1 even'
+
+	check_equal "M2M and M2HBM have a total each" '8000 12' \
+		"$(shown uncore_sum_m2m/event=0x70/,uncore_sum_m2hbm/event=0x70/ sh -c "$both")"
+	check_equal "perf does not merge their PMUs" 8000 "$(shown uncore_m2m/event=0x70/ sh -c "$both")"
+	check_equal "a published name counts" 12000 "$(total unc_m2hbm_clockticks.sum m2hbm 0x01)"
+	check_equal "they are not taken for channels" 0 "$(nr_pmus 'uncore_hbm*')"
+	check_silent "places that are not fitted are not listed" cat $STATUS/causes
+}
+
 # For gnr with numa=off, gpus=3 and config_base=0x3080000000.
 bus_order() {
 	check_silent "a GPU's tables and a high configuration space take nothing away" \

@@ -16,9 +16,11 @@
 
 #define MAY_BE_UNUSED \
 	"imc hbm m2m b2cmi ha qpi upi r3qpi m3upi b2upi iio irp m2pcie b2hot pciex16 pciex8 " \
-	"cxlcm cxldp b2cxl"
+	"cxlcm cxldp b2cxl m2hbm hamvf ula ubr itc otc pcie4 pcie6"
 /* Our driver finds these by PCI id on Sapphire Rapids, whatever the table says. */
 #define LINKS		"upi m3upi"
+/* Diamond Rapids sets this bit in the ids of one hub's boxes. */
+#define SECOND_HUB	0x8000
 #define ONES		"0xffffffffffffffff"
 /* Edge, invert and the upper bits of the threshold. */
 #define RARE_BITS	0xf8840000u
@@ -85,7 +87,8 @@ static void vary_type(const struct lab_box *first, int percent)
 			continue;
 		if (stride > 1)
 			change("unit %s die=%d id=%d", box->name, box->die,
-			       box->index * stride + offset);
+			       (box->index & SECOND_HUB) +
+			       (box->index & ~SECOND_HUB) * stride + offset);
 		if (among(box->type, MAY_BE_UNUSED) && (box->die == bare_die || chance(percent)))
 			disuse(box);
 	}

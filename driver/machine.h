@@ -70,6 +70,7 @@ struct uncore_global {
 	struct uncore_io io;
 	u64 run;			/* what lets them count */
 	u64 watched;			/* the bits that show otherwise; 0 if none reads back */
+	u16 idle_latency_us;		/* unless 0, idle states with a longer exit can clear it */
 	u64 lifted_at, verified_at;	/* the times of the last write and look */
 };
 

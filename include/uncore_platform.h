@@ -144,6 +144,7 @@ enum uncore_finder {
 	UNCORE_IN_PCI,		/* at @functions */
 	UNCORE_IN_MC_WINDOW,	/* at @boxes in the window of each memory controller */
 	UNCORE_IN_FIXED_WINDOW,	/* at @boxes from @window, in the first package alone */
+	UNCORE_IN_HOST_WINDOW,	/* at @boxes from the address in the host bridge's @bar */
 	UNCORE_IN_TABLE,	/* listed as @table_type in the discovery table */
 };
 
@@ -156,6 +157,7 @@ enum uncore_box_count_kind {
 	UNCORE_CAPID_CLEAR,	/* only @fewer if no bit of @mask is set there */
 	UNCORE_MSR_VALUE,	/* the value in @mask of MSR @address, unless that is zero */
 	UNCORE_MSR_AT_LEAST,	/* the same, or more if the table lists more */
+	UNCORE_MSR_OR_ONE_FEWER,	/* the same, or one fewer, since it may count the graphics */
 	UNCORE_PER_TABLE_BOX,	/* one for every @fewer boxes of @table_type */
 };
 
@@ -174,6 +176,8 @@ enum uncore_style {
 	UNCORE_STYLE_FREEZE_ENABLE,	/* Sandy Bridge, Haswell and Broadwell */
 	UNCORE_STYLE_FREEZE,		/* Ivy Bridge, Skylake and Ice Lake */
 	UNCORE_STYLE_DISCOVERY,		/* Sapphire Rapids and later */
+	UNCORE_STYLE_CLIENT,		/* no box control, and no reset bit */
+	UNCORE_STYLE_CLIENT_MEMORY,	/* a freeze bit, and neither an enable nor a reset bit */
 };
 
 /* An event code may not hold unless the control is first written disabled. */
@@ -201,6 +205,12 @@ enum uncore_style {
 #define UNCORE_UNSURE_CONTROL_STEP	BIT(9)
 /* The type has no number in the discovery table, which may list its boxes as another type's. */
 #define UNCORE_NO_TABLE_TYPE	BIT(10)
+/* Only box 0 has the fixed counter. */
+#define UNCORE_FIXED_IN_FIRST_BOX	BIT(11)
+/* Event codes from 1 on select the free-running counters, bank after bank. */
+#define UNCORE_FREE_RUNNING_BY_CODE	BIT(12)
+/* Each further box obeys the next of the platform's global controls. */
+#define UNCORE_GLOBAL_FOR_EACH_BOX	BIT(13)
 
 /* Where the contents of a box PMU's dieN files come from. */
 enum uncore_map_kind {
@@ -222,8 +232,11 @@ struct uncore_type_desc {
 	u16 table_type;
 	struct uncore_series boxes;
 	u64 window;
+	u8 bar;
 	struct uncore_function functions[16];
 	struct uncore_box_count box_count;
+	u8 global;			/* which of the platform's global controls its boxes obey */
+	int own_global;			/* unless 0, a listed box has one here that the table omits */
 
 	/* The discovery table overrides these for the boxes that it lists. */
 	u8 counters;
@@ -256,6 +269,7 @@ struct uncore_cpu {
 	u8 first_stepping;
 	u8 steppings;			/* 0 for all from the first on */
 	u8 lacks_map;			/* a kind of dieN map that does not hold for this part */
+	u16 window_offset;		/* added to each offset in the host bridge's windows */
 	u8 family;			/* 0 for UNCORE_USUAL_FAMILY */
 };
 
@@ -272,6 +286,8 @@ struct uncore_ubox {
 struct uncore_global_desc {
 	u64 address;
 	bool in_memory;			/* otherwise it is an MSR */
+	u8 bar;				/* unless 0, @address counts from this window of the host bridge */
+	u16 idle_latency_us;		/* unless 0, idle states with a longer exit can clear it */
 	u64 run;			/* what lets the boxes count */
 	u64 watched;			/* the bits that read back otherwise when they do not */
 };
@@ -320,7 +336,7 @@ struct uncore_table_source {
 /* NAME_platform goes with the catalogue in sysfs-events/catalogue/NAME. */
 struct uncore_platform {
 	char title[24];
-	struct uncore_cpu cpus[3];
+	struct uncore_cpu cpus[6];
 	struct uncore_ubox ubox;
 	struct uncore_global_desc globals[4];
 	struct uncore_stack_layout stack_layouts[2];
@@ -349,6 +365,11 @@ static inline int uncore_dedicated_counter(const struct uncore_type_desc *desc, 
 	u64 umask = config >> UNCORE_UMASK_SHIFT;
 	int first = 0;
 
+	if (desc->flags & UNCORE_FREE_RUNNING_BY_CODE) {
+		uncore_for_each(bank, desc->banks, count)
+			first += bank->count;
+		return config <= (u64)first ? (int)config - 1 : -1;
+	}
 	if ((config & UNCORE_EVENT_CODE) != UNCORE_FIXED_CODE)
 		return -1;
 	if (desc->fixed_value && !umask)

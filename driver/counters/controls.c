@@ -13,7 +13,7 @@
 #define BOX_FREEZE		BIT_ULL(8)
 #define BOX_FREEZE_ENABLE	BIT_ULL(16)
 
-/* The unit control of a box in the discovery table */
+/* The unit control of a box in the discovery table, or in a client part's memory */
 #define UNIT_FREEZE		BIT_ULL(0)
 #define UNIT_RESET_CONTROLS	BIT_ULL(8)
 #define UNIT_RESET_COUNTERS	BIT_ULL(9)
@@ -57,6 +57,14 @@ const struct uncore_controls uncore_controls_by_style[] = {
 		.rest_clears = true,
 		.fixed_enable = UNCORE_CONTROL_ENABLE,
 		.reset = UNCORE_CONTROL_RESET,
+	},
+	[UNCORE_STYLE_CLIENT] = {
+		.enable = UNCORE_CONTROL_ENABLE,
+		.fixed_enable = UNCORE_CONTROL_ENABLE,
+	},
+	[UNCORE_STYLE_CLIENT_MEMORY] = {
+		.has_box_control = true,
+		.watched = UNIT_FREEZE,
 	},
 };
 

@@ -14,6 +14,8 @@
 	X(UNKNOWN_DIE, "unknown_die", "nothing says which die its PCI function belongs to") \
 	X(HIDDEN, "hidden", "its PCI function is absent: hidden by the BIOS, or not fitted") \
 	X(NO_WINDOW, "no_window", "its memory controller has no register window") \
+	X(HOST_WINDOW, "host_window", "the BIOS has not enabled its window in the host bridge") \
+	X(UNPUBLISHED, "unpublished", "nobody publishes where its registers are") \
 	X(REMOVED, "removed", "its PCI function was removed") \
 	X(UNMAPPABLE, "unmappable", \
 	  "its registers cannot be mapped, or lie in RAM or another device") \

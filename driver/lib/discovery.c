@@ -33,6 +33,9 @@
 /* Device memory lies above the first MiB, but not from the interrupt controllers to 4 GiB. */
 #define FIRST_MEMORY	BIT_ULL(20)
 #define SYSTEM_MEMORY	0xfec00000
+/* Among those, a client part has the window of its memory controllers. */
+#define MCHBAR_MEMORY	0xfedc0000
+#define END_OF_MCHBAR	0xfede0000
 #define HIGH_MEMORY	BIT_ULL(32)
 #define END_OF_MEMORY	BIT_ULL(52)
 /* A function's own registers follow its standard header. */
@@ -57,6 +60,7 @@ static bool lies_within(u64 start, u64 size, u64 first, u64 end)
 bool uncore_is_device_memory(u64 start, u64 size)
 {
 	return lies_within(start, size, FIRST_MEMORY, SYSTEM_MEMORY) ||
+	       lies_within(start, size, MCHBAR_MEMORY, END_OF_MCHBAR) ||
 	       lies_within(start, size, HIGH_MEMORY, END_OF_MEMORY);
 }
 

@@ -41,8 +41,9 @@ int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int wi
 		       unsigned int control_step)
 {
 	const struct uncore_type_desc *desc = &box->type->desc;
+	bool has_fixed = desc->fixed_value && !(box->id && desc->flags & UNCORE_FIXED_IN_FIRST_BOX);
 
-	box->counter_mask = counter_mask | (desc->fixed_value ? BIT(UNCORE_FIXED) : 0);
+	box->counter_mask = counter_mask | (has_fixed ? BIT(UNCORE_FIXED) : 0);
 	box->value_mask = GENMASK_ULL(width - 1, 0);
 	box->io.narrow = width <= 32;
 	box->origin = BIT_ULL(width - 3);
@@ -57,7 +58,7 @@ int uncore_box_lay_out(struct uncore_box *box, u32 counter_mask, unsigned int wi
 	if (!box->counters)
 		return -ENOMEM;
 
-	if (desc->fixed_value)
+	if (has_fixed)
 		box->counters[UNCORE_FIXED] =
 			(struct uncore_counter){ desc->fixed_control, desc->fixed_value };
 	return 0;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the boxes of a die that the platform's description locates. Runs on that die. */
+#include <linux/mm.h>
+#include <asm/msr.h>
+
 #include "probe.h"
 
 /* Registers of the function that tells where the memory controllers' windows lie. */
@@ -34,7 +37,7 @@ static u32 series_at(const struct uncore_series *series, unsigned int index)
 /* In the MSRs, or in the window of one memory controller. */
 static unsigned int boxes_in_series(const struct uncore_type_desc *desc)
 {
-	return series_length(desc->banks[0].count ? &desc->banks[0].boxes : &desc->boxes);
+	return series_length(&desc->boxes) ?: series_length(&desc->banks[0].boxes);
 }
 
 static unsigned int boxes_described(const struct uncore_type_desc *desc)
@@ -59,7 +62,7 @@ static int lay_out_described(struct uncore_box *box)
 
 	uncore_for_each(bank, desc->banks, count)
 		nr += bank->count;
-	error = uncore_box_lay_out(box, GENMASK(nr - 1, 0), desc->width, desc->control_step);
+	error = uncore_box_lay_out(box, BIT(nr) - 1, desc->width, desc->control_step);
 	if (error)
 		return error;
 
@@ -70,8 +73,8 @@ static int lay_out_described(struct uncore_box *box)
 	}
 	uncore_for_each(bank, desc->banks, count)
 		for (i = 0; i < bank->count; i++, counter++)
-			counter->value = series_at(&bank->boxes, box->id % boxes_in_series(desc)) +
-					 i * bank->step;
+			counter->value = i * bank->step +
+				series_at(&bank->boxes, box->id % series_length(&bank->boxes));
 	return 0;
 }
 
@@ -156,6 +159,32 @@ static enum uncore_cause locate_in_fixed_window(struct uncore_box *box)
 	return UNCORE_NO_CAUSE;
 }
 
+/* Firmware reserves a window in pieces, and the kernel warns of a mapping that spans two. */
+static enum uncore_cause locate_in_host_window(struct uncore_box *box)
+{
+	const struct uncore_type_desc *desc = &box->type->desc;
+	u64 address = uncore_host_address(desc->bar, series_at(&desc->boxes, box->id));
+
+	if (!address)
+		return UNCORE_CAUSE_HOST_WINDOW;
+	if (!uncore_io_map(&box->io, address, PAGE_SIZE - offset_in_page(address)))
+		return UNCORE_CAUSE_UNMAPPABLE;
+	return UNCORE_NO_CAUSE;
+}
+
+/* Where the platform describes none, the first discovery table's governs the box. */
+static struct uncore_global *global_of(const struct uncore_box *box)
+{
+	const struct uncore_type_desc *desc = &box->type->desc;
+	unsigned int index = desc->global;
+
+	if (!uncore_machine.platform.globals[0].address)
+		return box->die->nr_globals ? &box->die->globals[0] : NULL;
+	if (desc->flags & UNCORE_GLOBAL_FOR_EACH_BOX)
+		index += box->id;
+	return uncore_described_global(box->die, index);
+}
+
 /* What it means that a box fails its test, unless the cause shows that it is unused. */
 enum no_response {
 	IS_BROKEN,
@@ -172,14 +201,19 @@ static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id,
 		[UNCORE_IN_PCI] = locate_in_pci,
 		[UNCORE_IN_MC_WINDOW] = locate_in_window,
 		[UNCORE_IN_FIXED_WINDOW] = locate_in_fixed_window,
+		[UNCORE_IN_HOST_WINDOW] = locate_in_host_window,
 	};
 	struct uncore_box *box = uncore_box_new(die, type, id);
 	enum uncore_cause cause;
 
 	if (!box)
 		return -ENOMEM;
-	cause = uncore_box_is_left_out(box) ? UNCORE_CAUSE_LEFT_OUT :
-					      locate[type->desc.finder](box);
+	if (uncore_box_is_left_out(box))
+		cause = UNCORE_CAUSE_LEFT_OUT;
+	else if (id >= boxes_described(&type->desc))
+		cause = UNCORE_CAUSE_UNPUBLISHED;
+	else
+		cause = locate[type->desc.finder](box);
 	if (cause)
 		return uncore_box_enlist(box, cause, cause == UNCORE_CAUSE_HIDDEN);
 
@@ -187,8 +221,8 @@ static int probe_box(struct uncore_die *die, struct uncore_type *type, u16 id,
 		uncore_box_discard(box);
 		return -ENOMEM;
 	}
-	if (die->nr_globals && !uncore_is_free_running(box))
-		box->global = &die->globals[0];
+	if (!uncore_is_free_running(box))
+		box->global = global_of(box);
 	cause = uncore_box_test(box);
 	if (cause && no_response == IS_NO_BOX) {
 		uncore_box_discard(box);
@@ -223,6 +257,14 @@ static unsigned int count_boxes(struct uncore_die *die, const struct uncore_type
 	switch (desc->box_count.kind) {
 	case UNCORE_ONE_PER_CORE:
 		*least = topology_num_cores_per_package();
+		return max(*least, described);
+	case UNCORE_MSR_OR_ONE_FEWER:
+		if (rdmsrq_safe(desc->box_count.address, &bits) || !(bits & desc->box_count.mask)) {
+			*least = 0;
+			return described;
+		}
+		described = min_t(u64, bits & desc->box_count.mask, described);
+		*least = described - 1;
 		return described;
 	case UNCORE_CAPID_BITS:
 	case UNCORE_CAPID_CLEAR:
@@ -291,14 +333,14 @@ static int probe_type(struct uncore_die *die, struct uncore_type *type)
 
 int uncore_probe_die(struct uncore_die *die)
 {
-	const struct uncore_global_desc *global;
 	struct uncore_type *type;
+	unsigned int i;
 	int error;
 
 	die->package = topology_physical_package_id(die->cpu);
 	die->unlisted_left_out = uncore_unlisted_are_left_out(die);
-	uncore_for_each(global, uncore_machine.platform.globals, address)
-		uncore_global_add(die, global);
+	for (i = 0; i < ARRAY_SIZE(uncore_machine.platform.globals); i++)
+		uncore_described_global(die, i);
 	error = uncore_probe_tables(die);
 	uncore_for_each_type(type)
 		if (!error && type->desc.finder != UNCORE_IN_TABLE)

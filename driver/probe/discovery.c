@@ -99,6 +99,10 @@ static int add_box(struct uncore_table *table, struct uncore_type *type,
 		return -ENOMEM;
 	}
 
+	if (!cause && type->desc.own_global && entry->space == UNCORE_SPACE_MEMORY)
+		uncore_global_add(table->die, &(struct uncore_global_desc){
+			.address = entry->address + type->desc.own_global, .in_memory = true,
+		});
 	box->global = table->global;
 	error = uncore_box_enlist(box, cause ?: uncore_box_test(box), false);
 	if (error || entry->cause)

@@ -30,7 +30,9 @@ struct uncore_global *uncore_global_add(struct uncore_die *die,
 	if (!desc->address || die->nr_globals == ARRAY_SIZE(die->globals))
 		return NULL;
 
-	*global = (struct uncore_global){ .address = desc->address, .run = desc->run };
+	*global = (struct uncore_global){
+		.address = desc->address, .run = desc->run, .idle_latency_us = desc->idle_latency_us,
+	};
 	if (!locate_global(&global->io, desc)) {
 		pr_warn("die %u: a global control cannot be mapped, so a freeze can go unseen\n",
 			die->id);
@@ -47,6 +49,16 @@ struct uncore_global *uncore_global_add(struct uncore_die *die,
 			die->id);
 	die->nr_globals++;
 	return global;
+}
+
+/* The same for one of the platform's global controls. */
+struct uncore_global *uncore_described_global(struct uncore_die *die, unsigned int index)
+{
+	struct uncore_global_desc desc = uncore_machine.platform.globals[index];
+
+	if (desc.bar)
+		desc.address = uncore_host_address(desc.bar, desc.address);
+	return uncore_global_add(die, &desc);
 }
 
 void uncore_globals_free(struct uncore_die *die)

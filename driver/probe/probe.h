@@ -68,7 +68,11 @@ int uncore_node_of(struct uncore_die *die, struct uncore_type *type, int id, int
 /* global.c */
 struct uncore_global *uncore_global_add(struct uncore_die *die,
 					const struct uncore_global_desc *desc);
+struct uncore_global *uncore_described_global(struct uncore_die *die, unsigned int index);
 void uncore_globals_free(struct uncore_die *die);
+
+/* host.c */
+u64 uncore_host_address(u8 bar, u32 offset);
 
 /* test.c */
 enum uncore_cause uncore_box_test(struct uncore_box *box);

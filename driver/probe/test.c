@@ -161,12 +161,17 @@ static enum uncore_cause test_once(struct uncore_box *box)
 	u32 fixed = box->counter_mask & BIT(UNCORE_FIXED), general = box->counter_mask & ~fixed;
 	u64 value;
 
-	if (uncore_read_running(&box->io, box->counters[0].value, 0, &value))
+	if (uncore_read_running(&box->io, box->counters[__ffs(box->counter_mask)].value, 0, &value))
 		return UNCORE_CAUSE_NO_REGISTERS;
 	if (value == U64_MAX)
 		return UNCORE_CAUSE_ALL_ONES;
 	if (uncore_is_free_running(box))
 		return UNCORE_NO_CAUSE;
+	if (!general) {
+		box->fixed_mask = control_bits_that_hold(box, UNCORE_FIXED,
+							 box->controls->fixed_enable);
+		return box->fixed_mask ? UNCORE_NO_CAUSE : why_no_write_holds(box, value);
+	}
 	if (uncore_write_box_control(box, box->controls->run))
 		return UNCORE_CAUSE_WRITES_FAULT;
 

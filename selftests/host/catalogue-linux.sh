@@ -56,6 +56,9 @@ while read -r -a row; do
 	check "aliases of ${row[1]} are the in-tree driver's on ${row[*]:2}" same_aliases "${row[@]}"
 done <<'END'
 nhm_uncore_events uncore nhm wsm
+snb_uncore_imc_events imc snb ivb hsw bdw skl icl rkl
+icl_uncore_events clock icl rkl tgl adl
+tgl_uncore_imc_events imc_free_running tgl adl mtl arl lnl ptl nvl
 snbep_uncore_imc_events imc snbep ivt
 snbep_uncore_qpi_events qpi snbep
 hswep_uncore_imc_events imc hsx bdx bdxde skx clx
@@ -100,6 +103,7 @@ while read -r -a row; do
 	check "constraints of ${row[1]} are no looser than the in-tree driver's on ${row[*]:2}" \
 		within_constraints "${row[@]}"
 done <<'END'
+snb_uncore_arb arb snb ivb hsw bdw skl rkl tgl adl
 snbep_uncore_cbox cbox snbep ivt
 snbep_uncore_r2pcie r2pcie snbep ivt
 snbep_uncore_r3qpi r3qpi snbep ivt

@@ -233,9 +233,9 @@ TEST_F(names, of_sums_are_on_no_other_pmu)
 	for (size_t i = 1; i < count; i++) {
 		if (!on_sum_pmu(paths[i - 1]) && !on_sum_pmu(paths[i]))
 			continue;
-		/* Like the in-tree alias that it sums, this is on two types of Sandy Bridge-EP. */
+		/* Like the in-tree alias that it sums, this is on two types of some parts. */
 		if (on_sum_pmu(paths[i - 1]) && on_sum_pmu(paths[i]) &&
-		    among(basename(paths[i]), "clockticks.sum"))
+		    among(basename(paths[i]), "clockticks.sum clockticks.sum.per-pkg"))
 			continue;
 		EXPECT_NE(0, by_event_name(&paths[i - 1], &paths[i]))
 			TH_LOG("%s and %s", paths[i - 1], paths[i]);

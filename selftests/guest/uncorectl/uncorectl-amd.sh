@@ -67,7 +67,7 @@ zen4 | zen5)
 		fabric 0xd5f 6 0xf3f 2000000
 		link=64 links=1344
 	fi
-	# Before Linux 6.8 there are no UMCs, and the fabric's events are multiplexed.
+	# Before Linux 6.7 there are no UMCs, and the fabric's events are multiplexed.
 	count
 	expect counts.csv dram_read_bandwidth S1 19968 0.5
 	expect counts.csv dram_write_bandwidth total 9984 0.5
@@ -111,7 +111,11 @@ expect counts.csv llc_misses_per_second S1 3
 echo 1 >/sys/devices/system/cpu/cpu2/online
 
 check_match 'list describes the events' 'last-level cache' "$(uncorectl list lookups)"
-check_match 'status is content' amd_uncore "$(uncorectl status || echo)"
+check_fails 'status names the driver' '^Driver +amd_uncore$' uncorectl status
+check_fails 'and offers the other' 'Run: modprobe ibs_nb' uncorectl status
+echo 3 >/proc/sys/kernel/perf_event_paranoid
+check_fails "it knows that Debian's kernel may refuse CAP_PERFMON" 'may not count, though' \
+	as-nobody --perfmon uncorectl status
 check_match 'top shows the DRAM bandwidth' 'DRAM.* [1-9][0-9]' "$(top_screen)"
 ip link set lo up
 uncorectl export 2>/dev/null &
@@ -120,4 +124,18 @@ check_match 'the exporter has the same series as on Intel' \
 	'^uncore_link_out_by_link_bytes_total.socket="1",.*link="2". [1-9]' \
 	"$(wget -qO- http://127.0.0.1:9737/metrics)"
 kill $!
+
+if [ -e /lab/modules/ibs_nb.ko ]; then
+	labctl insmod /lab/modules/ibs_nb.ko
+	check 'with both drivers, status is content' uncorectl status
+	count
+	check_equal 'and stat counts with both' amd_uncore,ibs_nb \
+		"$(grep -o 'amd_uncore,ibs_nb' counts.csv | sort -u)"
+	expect counts.csv link_out_bandwidth S0 $links 0.5
+fi
+
+mkdir none
+mount --bind none /sys/bus/event_source/devices
+check_fails 'where amd_uncore is a module, status asks for it' 'Run: modprobe amd_uncore' \
+	uncorectl status
 tap_done

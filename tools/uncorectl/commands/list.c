@@ -2,8 +2,7 @@
 /* uncorectl list: the metrics and events of this machine, or of a platform. */
 #include <fnmatch.h>
 
-#include "commands.h"
-#include "live/pmu.h"
+#include "counting.h"
 #include "metrics/descriptions.h"
 
 struct listing {
@@ -294,7 +293,7 @@ int run_list(struct options *options)
 		      pmus.catalogue->platform->title);
 		pmus_of_platform(&pmus, pmus.catalogue->name);
 	}
-	if (!pmus.driver && options->metrics.list[0]->shipped)
+	if (!pmus.driver && !has_formulas(options))
 		errx(EXIT_FAILURE, "this machine has no events: see uncorectl status, or give %s%s",
 		     "--platform\nPlatforms: ", platform_names());
 

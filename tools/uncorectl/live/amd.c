@@ -168,6 +168,11 @@ static void add_umc(struct pmu *pmu, const char *name, int number)
 			       box[-1].first_of_socket : number;
 }
 
+bool is_known_epyc(void)
+{
+	return generation();
+}
+
 bool amd_merges_directions(void)
 {
 	return generation() & (ZEN2 | ZEN3);

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <linux/perf_event.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -22,13 +24,16 @@
 #define RECENT_SECONDS	3600
 
 enum remedy {
-	ALLOW, USE_HOST, USE_PERF, TRY_GENERIC, BLACKLIST, SWAP, STOP_AND_SWAP, INSTALL_RULE, LOAD,
-	LOAD_IBS, REBUILD, ENROL, UNHIDE, RELOAD, RESCAN, BRING_ONLINE, STOP_OTHER_TOOL,
+	ALLOW, ALLOW_PERFMON, USE_HOST, USE_PERF, TRY_GENERIC, BLACKLIST, SWAP, STOP_AND_SWAP,
+	INSTALL_RULE, LOAD, LOAD_IBS, LOAD_AMD, REBUILD, ENROL, UNHIDE, RELOAD, RESCAN,
+	BRING_ONLINE, STOP_OTHER_TOOL,
 };
 
 static const char *const remedies[] = {
 	[ALLOW] =
 		"Use sudo; or give the program CAP_PERFMON with setcap; or allow everyone: sysctl kernel.perf_event_paranoid=0",
+	[ALLOW_PERFMON] =
+		"Debian and Ubuntu need sysctl kernel.perf_event_paranoid=2 for that. In a container, allow perf_event_open.",
 	[USE_HOST] = "Count on the host, or use a bare-metal instance.",
 	[USE_PERF] = "Use perf with the kernel's own driver; uncorectl eval takes its output.",
 	[TRY_GENERIC] =
@@ -43,6 +48,7 @@ static const char *const remedies[] = {
 	[INSTALL_RULE] = "Install the uncore-pmu package, or run: make install",
 	[LOAD] = "Run: modprobe " OURS,
 	[LOAD_IBS] = "Run: modprobe " IBS,
+	[LOAD_AMD] = "Run: modprobe " DRIVER_AMD,
 	[REBUILD] = "Install that kernel's headers, and run: dkms autoinstall",
 	[ENROL] =
 		"If modprobe says that the key was rejected, run mokutil --import /var/lib/dkms/mok.pub, reboot, and confirm the key.",
@@ -116,20 +122,39 @@ static bool has_capability(int capability)
 	return sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
 }
 
+/* Only a trial shows what a distribution's patch, a seccomp filter or SELinux forbids. */
+static bool may_count(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = PERF_ATTR_SIZE_VER1,
+		.config = PERF_COUNT_SW_DUMMY,
+	};
+	int descriptor = syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1, 0);
+
+	if (descriptor < 0)
+		return errno != EACCES && errno != EPERM;
+	close(descriptor);
+	return true;
+}
+
 static void examine_permissions(struct examination *examination)
 {
 	long paranoid = read_number(2, "/proc/sys/kernel/perf_event_paranoid");
 	char *map = read_text("/proc/self/uid_map");
 	/* Capabilities within a user namespace mean nothing to perf. */
 	bool outermost = !map || ends_with(map, " 4294967295");
-	bool admin = outermost && has_capability(CAP_SYS_ADMIN);
-	bool perfmon = outermost && has_capability(CAP_PERFMON);
-	bool allowed = admin || perfmon || paranoid <= 0;
+	bool capable = outermost && (has_capability(CAP_SYS_ADMIN) || has_capability(CAP_PERFMON));
+	bool allowed = may_count();
 
 	set_section(examination, "permissions",
-		    json_pack("{s:b,s:b,s:I}", "may_count", allowed, "capable", admin || perfmon,
+		    json_pack("{s:b,s:b,s:I}", "may_count", allowed, "capable", capable,
 			      "perf_event_paranoid", (json_int_t)paranoid));
-	if (!allowed)
+	if (!allowed && (capable || paranoid <= 0))
+		add_problem(examination, ALLOW_PERFMON,
+			    "You may not count, though %s should allow it.",
+			    capable ? "your capabilities" : "perf_event_paranoid");
+	else if (!allowed)
 		add_problem(examination, ALLOW,
 			    "You may not count: perf_event_paranoid is %ld, and you lack %s.",
 			    paranoid, "CAP_PERFMON");
@@ -246,6 +271,30 @@ static void explain_unloaded(struct examination *examination, bool in_tree)
 			    examination->kernel.release);
 	if (json_is_true(json_object_get(secure_boot, "signatures_required")))
 		add_problem(examination, ENROL, "The kernel loads only modules of enrolled keys.");
+}
+
+static bool has_driver(const struct pmus *pmus, const char *driver)
+{
+	for (size_t i = 0; i < pmus->nr; i++)
+		if (pmu_has_driver(&pmus->list[i], driver))
+			return true;
+	return false;
+}
+
+/* AMD's two drivers work side by side, and each has metrics of its own. */
+static void examine_other_drivers(struct examination *examination)
+{
+	const struct processor *processor = &examination->processor;
+	bool amd = has_driver(&examination->pmus, DRIVER_AMD);
+	bool ibs = has_driver(&examination->pmus, IBS);
+
+	if (amd && ibs)
+		set_section(examination, "driver", json_string(DRIVER_AMD "," IBS));
+	if (!amd && is_known_epyc() && !processor->virtual)
+		add_problem(examination, LOAD_AMD,
+			    DRIVER_AMD " is not loaded, so DRAM, L3 and links cannot be counted.");
+	if (!ibs && (processor->has_ibs || !amd))
+		explain_unloaded(examination, has_driver(&examination->pmus, IN_TREE));
 }
 
 static void add_to_field(json_t *object, const char *key, json_int_t amount)
@@ -539,8 +588,8 @@ json_t *examine_machine(void)
 				       "faults", "problems");
 	examine_cpu(&examination);
 	examine_secure_boot(&examination);
-	if (!ours && g_strcmp0(driver, IBS))
-		explain_unloaded(&examination, !g_strcmp0(driver, IN_TREE));
+	if (!ours)
+		examine_other_drivers(&examination);
 	examine_permissions(&examination);
 	examine_boxes(&examination);
 	if (ours) {

@@ -83,6 +83,7 @@ struct box *add_box(GArray *boxes, const char *name, int number);
 
 /* amd.c. Returns whether the directory @name is dealt with. */
 bool claim_amd(struct pmus *pmus, const char *name);
+bool is_known_epyc(void);
 /* Whether this machine counts DRAM's reads and writes only together. */
 bool amd_merges_directions(void);
 

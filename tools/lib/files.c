@@ -31,16 +31,6 @@ char *load_text(FILE *file, size_t limit, GError **error)
 	return text;
 }
 
-char *read_stream(FILE *file, size_t limit, size_t *size)
-{
-	char *text;
-
-	errno = EILSEQ;
-	text = load_text(file, limit, NULL);
-	*size = text ? strlen(text) : 0;
-	return text;
-}
-
 static __printf(1, 0) char *read_file(const char *format, va_list arguments)
 {
 	g_autofree char *path = g_strdup_vprintf(format, arguments);

@@ -7,7 +7,6 @@
 
 /* Returns the rest of @file through decode_text(), to be freed, or NULL with @error set. */
 char *load_text(FILE *file, size_t limit, GError **error);
-char *read_stream(FILE *file, size_t limit, size_t *size);
 
 /* The trimmed contents of a small file, to be freed; or NULL, with errno set. */
 char *read_text(const char *format, ...) __printf(1, 2);

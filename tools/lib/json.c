@@ -32,10 +32,3 @@ const char *member_text(json_t *object, const char *key)
 {
 	return json_string_value(member(object, key));
 }
-
-void file_under(json_t *table, const char *key, json_t *value)
-{
-	if (!json_object_get(table, key))
-		json_object_set_new_nocheck(table, key, need(json_array()));
-	json_array_append_new(json_object_get(table, key), need(value));
-}

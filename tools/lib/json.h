@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* jansson, for files that people write, and as a table of lists. */
+/* jansson, for files that people write. */
 #ifndef LIB_JSON_H
 #define LIB_JSON_H
 
@@ -13,8 +13,5 @@ json_t *parse_json(const char *text, size_t size, size_t flags, json_error_t *er
 /* The value of a key in any letter case, or NULL. */
 json_t *member(json_t *object, const char *key);
 const char *member_text(json_t *object, const char *key);
-
-/* Takes over @value, and appends it to the list that @table has for @key. */
-void file_under(json_t *table, const char *key, json_t *value);
 
 #endif

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tables.h"
 
+GHashTable *text_table_new(GDestroyNotify free_value)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
 static guint hash_name(const void *name)
 {
 	g_autofree char *lower = g_ascii_strdown(name, -1);

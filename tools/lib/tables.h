@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* GLib's hash tables, for names in any letter case. A table frees its keys. */
+/* GLib's hash tables, with strings as keys. A table frees its keys. */
 #ifndef LIB_TABLES_H
 #define LIB_TABLES_H
 
 #include <glib.h>
 
+GHashTable *text_table_new(GDestroyNotify free_value);
+/* This one takes its keys in any letter case, and so does an index. */
 GHashTable *name_table_new(GDestroyNotify free_value);
 
 /* An index holds a GPtrArray for each name. It copies names, and does not own the items. */

@@ -1,51 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
 
 #include "text.h"
 
 #define BYTE_ORDER_MARK	"\ufeff"
-
-void *need(void *allocated)
-{
-	if (!allocated)
-		errx(EXIT_FAILURE, "out of memory");
-	return allocated;
-}
-
-char *text_of(const char *format, ...)
-{
-	va_list arguments;
-	char *text;
-
-	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
-	va_end(arguments);
-	return need(text);
-}
-
-/* The capacity is not stored: it is the next power of two. */
-void *grow(void *array, size_t used, size_t size)
-{
-	if (!(used & (used - 1)))
-		array = need(reallocarray(array, used ? 2 * used : 1, size));
-	memset((char *)array + used * size, 0, size);
-	return array;
-}
-
-char *lower_case(char *text)
-{
-	for (char *c = text; *c; c++)
-		*c = tolower((unsigned char)*c);
-	return text;
-}
-
-char *lower_copy(const char *text)
-{
-	return lower_case(need(strdup(text)));
-}
 
 bool starts_with(const char *text, const char *prefix)
 {
@@ -106,15 +64,4 @@ bool parse_number(const char *text, u64 *value)
 	errno = 0;
 	*value = strtoull(digits, NULL, hex ? 16 : 10);
 	return !errno;
-}
-
-char *trim(char *text)
-{
-	char *end;
-
-	while (isspace((unsigned char)*text))
-		text++;
-	for (end = strchr(text, 0); end > text && isspace((unsigned char)end[-1]); end--)
-		end[-1] = 0;
-	return text;
 }

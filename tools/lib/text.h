@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Strings and growing arrays. Comparisons take any letter case. */
+/* Strings. Comparisons take any letter case. */
 #ifndef LIB_TEXT_H
 #define LIB_TEXT_H
 
@@ -14,20 +14,8 @@
 
 #define EXIT_USAGE	2
 
-/* These end the program when memory runs out. */
-void *need(void *allocated);
-char *text_of(const char *format, ...) __printf(1, 2);
-void *grow(void *array, size_t used, size_t size);
-
-/* Adds an element to an array that started as NULL, and yields its address. */
-#define append(array, used) \
-	((array) = grow(array, used, sizeof(*(array))), &(array)[(used)++])
-
-/* These work in place. printable() blanks what would drive a terminal or end a line. */
-char *lower_case(char *text);
-char *lower_copy(const char *text);
+/* Blanks, in place, what would drive a terminal or end a line. */
 char *printable(char *text);
-char *trim(char *text);
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);

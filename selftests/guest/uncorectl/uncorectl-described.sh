@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# On skx: list takes descriptions from each perf that the guest has.
+# On snbep: list takes descriptions from each perf that the guest has.
 # shellcheck source=selftests/guest/lib/uncorectl-lib.sh
 . uncorectl-lib.sh
 

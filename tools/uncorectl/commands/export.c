@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* uncorectl export: serves counts to Prometheus, for as long as the machine is up. */
-#include <errno.h>
 #include <glib-unix.h>
 
 #include "counting.h"
@@ -33,7 +32,7 @@ struct exporter {
 /* This text changes when a driver or a device comes or goes. */
 static char *take_inventory(void)
 {
-	static const char *const directories[] = { PMU_DIRECTORY, "/sys/bus/pci/devices" };
+	static const char *const directories[] = { PMU_DIRECTORY, PCI_DIRECTORY };
 	GString *inventory = g_string_new(NULL);
 
 	for (size_t i = 0; i < ARRAY_SIZE(directories); i++) {
@@ -44,18 +43,6 @@ static char *take_inventory(void)
 			g_string_append(inventory, name);
 	}
 	return g_string_free(inventory, false);
-}
-
-/* Waiting would mend any other cause. */
-static bool is_forbidden(const struct session *session)
-{
-	for (guint i = 0; i < session->openings->len; i++) {
-		const struct opening *opening = session->openings->pdata[i];
-
-		if (opening->error == EACCES || opening->error == EPERM)
-			return true;
-	}
-	return false;
 }
 
 static void start_counting(struct exporter *exporter)
@@ -76,7 +63,8 @@ static void start_counting(struct exporter *exporter)
 	series_check_names(&exporter->chosen);
 	session_init(&exporter->session, &exporter->chosen, &exporter->pmus, ALL_LEVELS);
 	error = session_start(&exporter->session);
-	if (error && is_forbidden(&exporter->session))
+	/* Waiting may mend any other cause. */
+	if (!g_strcmp0(error, SESSION_NOT_ALLOWED))
 		errx(EXIT_FAILURE, "%s", error);
 }
 
@@ -143,7 +131,7 @@ static gboolean quit(void *loop)
 int run_export(struct options *options)
 {
 	g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, false);
-	struct exporter exporter = { .options = options, .totals = series_totals_new() };
+	struct exporter exporter = { .options = options, .totals = text_table_new(g_free) };
 	struct http_server *server = http_start(options->listen ?: HTTP_DEFAULT_ADDRESS, scrape,
 						&exporter);
 

@@ -85,7 +85,7 @@ static json_t *describe_metric(const struct metric *metric, const struct operand
 {
 	json_t *groups = json_array(), *events = json_array();
 
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) seen = text_table_new(NULL);
 	char *rest = strdupa(metric->groups), text[EVENT_TEXT];
 	const struct operand *operand;
 

@@ -110,9 +110,8 @@ static void print_report(const json_t *report)
 	const char *driver = string(report, "driver") ?: "none";
 	size_t i;
 
-	print_line("CPU", text_of("%s; %lld die%s online%s", string(cpu, "name"),
-				  number(cpu, "dies"), number(cpu, "dies") == 1 ? "" : "s",
-				  flag(cpu, "virtual") ? "; virtual" : ""));
+	print_line("CPU", "%s; %lld die%s online%s", string(cpu, "name"), number(cpu, "dies"),
+		   number(cpu, "dies") == 1 ? "" : "s", flag(cpu, "virtual") ? "; virtual" : "");
 	if (number(cpu, "family") >= 0)
 		print_line("", "family %lld, model %#llx, stepping %lld",
 			   number(cpu, "family"), number(cpu, "model"),
@@ -130,14 +129,13 @@ static void print_report(const json_t *report)
 		print_list("Refusals", json_object_get(report, "refusals"), describe_journal);
 		print_list("Interference", json_object_get(report, "faults"), describe_journal);
 	}
-	print_line("Permissions", text_of("you may %scount; perf_event_paranoid is %lld",
-					  flag(permissions, "may_count") ? "" : "not ",
-					  number(permissions, "perf_event_paranoid")));
-	print_line("Secure Boot", text_of("%s; lockdown %s; modules need %s",
-					  flag(secure_boot, "enabled") ? "on" : "off",
-					  string(secure_boot, "lockdown") ?: "unknown",
-					  flag(secure_boot, "signatures_required") ?
-					  "an enrolled key" : "no signature"));
+	print_line("Permissions", "you may %scount; perf_event_paranoid is %lld",
+		   flag(permissions, "may_count") ? "" : "not ",
+		   number(permissions, "perf_event_paranoid"));
+	print_line("Secure Boot", "%s; lockdown %s; modules need %s",
+		   flag(secure_boot, "enabled") ? "on" : "off",
+		   string(secure_boot, "lockdown") ?: "unknown",
+		   flag(secure_boot, "signatures_required") ? "an enrolled key" : "no signature");
 
 	if (!json_array_size(json_object_get(report, "problems")))
 		puts("\nNo problems found.");

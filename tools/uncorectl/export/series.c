@@ -82,7 +82,7 @@ static char *name_of(const struct metric *metric, enum level level)
 
 void series_check_names(const struct metrics *metrics)
 {
-	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) taken = text_table_new(NULL);
 	const char *own = "a series of the exporter itself";
 
 	exposition_claim(taken, UP_SERIES, own);
@@ -192,11 +192,6 @@ static void add_health(struct page *page, enum health kind)
 				   health_of(kind, metrics->list[m], scope), kind != COUNTED_RATIO);
 		}
 	}
-}
-
-GHashTable *series_totals_new(void)
-{
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
 char *series_page(GHashTable *totals, const struct session *session)

@@ -5,11 +5,12 @@
 
 #include "live/session.h"
 
-/* Returns an empty table of the counters' totals. */
-GHashTable *series_totals_new(void);
 /* Ends the program if two series would have one name. */
 void series_check_names(const struct metrics *metrics);
-/* Adds the last sample to @totals, and returns the page. @session is NULL if nothing counts. */
+/*
+ * Adds the last sample to @totals, which has a double for each counter's name and labels, and
+ * returns the page. @session is NULL if nothing counts.
+ */
 char *series_page(GHashTable *totals, const struct session *session);
 
 #endif

@@ -303,11 +303,6 @@ static void add_to_field(json_t *object, const char *key, json_int_t amount)
 	json_object_set_new(object, key, json_integer(amount));
 }
 
-static GHashTable *new_index(void)
-{
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
 /* The entry of @list that equals @identity in its keys, which is added if there is none. */
 static json_t *entry_for(json_t *list, GHashTable *index, json_t *identity)
 {
@@ -400,7 +395,7 @@ static void examine_box(struct examination *examination, GHashTable *index, cons
 
 static void examine_boxes(struct examination *examination)
 {
-	g_autoptr(GHashTable) index = new_index();
+	g_autoptr(GHashTable) index = text_table_new(NULL);
 	const struct pmus *pmus = &examination->pmus;
 	const struct box *box;
 
@@ -491,7 +486,7 @@ static void examine_missing(struct examination *examination)
 	g_autofree char *causes = read_text(STATUS_DIRECTORY "/causes");
 	g_autofree char *reasons = read_text(STATUS_DIRECTORY "/missing");
 	json_t *missing = section(examination, "missing"), *entry;
-	g_autoptr(GHashTable) index = new_index();
+	g_autoptr(GHashTable) index = text_table_new(NULL);
 	char *line, *next_reason = reasons;
 	size_t i;
 

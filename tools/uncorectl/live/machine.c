@@ -13,7 +13,6 @@
 #include "../driver/lib/cpu.h"
 #include "machine.h"
 
-#define PCI_DIRECTORY		"/sys/bus/pci/devices"
 #define PCI_CLASS_CXL_MEMORY	0x0502
 
 #define CPUID_TOPOLOGY_LEAF	0x1f

@@ -9,6 +9,7 @@
 #define CPU_DIRECTORY		"/sys/devices/system/cpu"
 #define NODE_DIRECTORY		"/sys/devices/system/node"
 #define PMU_DIRECTORY		"/sys/bus/event_source/devices"
+#define PCI_DIRECTORY		"/sys/bus/pci/devices"
 #define STATUS_DIRECTORY	"/sys/module/uncore_pmu/status"
 
 /* Sets @pointer to each element of a GArray in turn. */

@@ -162,7 +162,7 @@ void opening_close(struct opening *opening)
 	opening->open = false;
 }
 
-void opening_update(struct opening *opening, const struct totals *totals)
+static void opening_update(struct opening *opening, const struct totals *totals)
 {
 	double enabled = totals->enabled - opening->enabled;
 	double running = totals->running - opening->running;

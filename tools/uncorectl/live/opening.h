@@ -81,8 +81,6 @@ void opening_enable(struct opening *opening);
 void opening_disable(struct opening *opening);
 void opening_close(struct opening *opening);
 
-/* Ends an interval with @totals. */
-void opening_update(struct opening *opening, const struct totals *totals);
 /* Ends an interval that has lasted at least @seconds. An opening that has stopped is closed. */
 void opening_read(struct opening *opening, double seconds);
 /* Fails the last interval if the driver has found a fault since it was read. */

@@ -307,7 +307,7 @@ static bool has_event(void *context, const struct event *event)
 	void *answer;
 
 	if (!pmus->answers)
-		pmus->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		pmus->answers = text_table_new(NULL);
 	event_format(event, text);
 	if (!g_hash_table_lookup_extended(pmus->answers, text, NULL, &answer)) {
 		g_autofree char *error = pmus_resolve(pmus, event, &counter);

@@ -87,7 +87,7 @@ void session_init(struct session *session, const struct metrics *metrics, const 
 		.levels = levels,
 		.openings = g_ptr_array_new_with_free_func(opening_free),
 		.scopes = g_array_new(false, true, sizeof(struct scope)),
-		.reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.reported = text_table_new(NULL),
 	};
 	plan_groups(&session->plan, metrics, pmus);
 	session->driver = name_drivers(session);

@@ -72,7 +72,7 @@ void setting_add(const char *assignment)
 		     fact_names[SOCKETS], fact_names[__ffs(product.facts & ~BIT(SOCKETS))]);
 	if (product.facts) {
 		g_free(added->name);
-		added->name = need(strdup(fact_names[__ffs(product.facts)]));
+		added->name = g_strdup(fact_names[__ffs(product.facts)]);
 		added->value /= product.factor;
 		fact_settings[__ffs(product.facts)] = added;
 	}

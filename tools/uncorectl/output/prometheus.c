@@ -103,7 +103,7 @@ void prometheus_replace_file(struct report *report)
 
 void prometheus_check_names(const struct metrics *metrics)
 {
-	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) taken = text_table_new(NULL);
 
 	for (size_t m = 0; m < metrics->nr; m++) {
 		g_autofree char *name = exposition_name(metrics->list[m]);

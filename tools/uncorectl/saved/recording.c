@@ -51,8 +51,10 @@ char *gaps_describe(const struct gap_counts *gaps)
 
 static void add_line(GString *bytes, const json_t *object)
 {
-	g_autofree char *line = need(json_dumps(object, JSON_COMPACT));
+	g_autofree char *line = json_dumps(object, JSON_COMPACT);
 
+	if (!line)
+		errx(EXIT_FAILURE, "out of memory while writing JSON");
 	g_string_append_printf(bytes, "%s\n", line);
 }
 

@@ -6,7 +6,8 @@
  *
  * The compiler does not notice when the meaning of a field changes, so each
  * function says what it assumes. That was checked against the source of Linux
- * 5.10, 6.1, 6.12 and 7.3.
+ * 5.10, 5.15, 6.1, 6.12 and 7.3, of Ubuntu's 6.8.0-31, and of AlmaLinux 8.10
+ * (4.18.0-553.66.1), 9.6 (5.14.0-570.32.1) and 10.0 (6.12.0-55.24.1).
  */
 #ifndef UNCORE_CORE_STATE_H
 #define UNCORE_CORE_STATE_H
@@ -111,12 +112,18 @@ static inline void perf_core_refuse_reads(struct perf_event *event)
 /*
  * Has the core disable an active event as it schedules the event out. For add and
  * del alone, where event_sched_out() follows under the same hold of the lock and
- * takes the request. The field is a CPU number up to 5.15 and a flag later, and
- * there any positive value means the same.
+ * takes the request. The field is a CPU number in 5.10 and RHEL 8, and a flag in
+ * the others. Any positive value means the same in both.
  */
 static inline void perf_core_disable_on_sched_out(struct perf_event *event)
 {
 	event->pending_disable = 1;
+}
+
+/* A user's read or ioctl holds this throughout. For an event that nobody else can move. */
+static inline struct mutex *perf_core_context_mutex(struct perf_event *event)
+{
+	return &event->ctx->mutex;
 }
 
 /* Migration changes the state without the context's lock. */
@@ -164,8 +171,8 @@ static inline void perf_core_end(struct perf_event *event)
 
 /*
  * perf_pmu_migrate_context() enables each disabled event that it moves, but
- * leaves the error state alone. No user sees a parked event as long as both
- * calls come from within the migration, which holds both contexts' mutexes.
+ * leaves the error state alone. No user sees an event that is parked only within
+ * the migration, which holds both contexts' mutexes.
  */
 static inline bool perf_core_park(struct perf_event *event)
 {

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Events on die 1 while its two CPUs come and go. */
+#include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
 
 #include "kselftest_harness.h"
 #include "faults.h"
@@ -114,6 +117,57 @@ TEST_F(die, groups_move_and_disabled_events_stay_so)
 	event_enable(disabled);
 	sent += send_to(self->box, THIRD);
 	EXPECT_EQ(sent, event_count(disabled));
+}
+
+/* Some kernels move only the oldest pinned and the oldest flexible group at a time. */
+TEST_F(die, disabled_events_stay_so_beside_pinned_ones)
+{
+	struct perf_event_attr attr;
+	uint64_t sent;
+	int fds[8];
+
+	ASSERT_EQ(0, event_encode(&attr, "%s/config=%d/", self->box->name, FIRST));
+	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+		attr.pinned = i < ARRAY_SIZE(fds) / 2;
+		attr.disabled = i % 3 != 2;
+		fds[i] = event_open_attr(&attr, self->serving, NO_GROUP);
+	}
+	ASSERT_EQ(0, set_online(self->serving, false));
+	sent = send_to(self->box, FIRST);
+	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+		EXPECT_EQ(i % 3 != 2 ? 0 : sent, event_count(fds[i]))
+			TH_LOG("event %d", i);
+		event_enable(fds[i]);
+	}
+	send_to(self->box, FIRST);
+	for (int i = 0; i < ARRAY_SIZE(fds); i++)
+		EXPECT_EQ(i % 3 != 2 ? sent : 2 * sent, event_count(fds[i]));
+}
+
+/* Those kernels never move a group whose leader is in a cgroup. */
+TEST_F(die, a_group_in_a_cgroup_moves_or_ends)
+{
+	int plain = open_box(self->box, NO_GROUP, FIRST), cgroup, leader, member;
+	struct perf_event_attr attr;
+	char path[] = "/tmp/cgroup-XXXXXX";
+	int64_t sent, count;
+
+	ASSERT_NE(NULL, mkdtemp(path));
+	if (mount("none", path, "cgroup2", 0, NULL))
+		SKIP(return, "needs cgroups");
+	cgroup = open(path, O_RDONLY);
+	ASSERT_EQ(0, event_encode(&attr, "software/config=%d/", PERF_COUNT_SW_DUMMY));
+	leader = syscall(SYS_perf_event_open, &attr, cgroup, self->serving, NO_GROUP,
+			 PERF_FLAG_PID_CGROUP);
+	ASSERT_GE(leader, 0);
+	member = open_box(self->box, leader, FIRST);
+	ASSERT_GE(member, 0);
+
+	ASSERT_EQ(0, set_online(self->serving, false));
+	sent = send_to(self->box, FIRST);
+	EXPECT_EQ(sent, event_count(plain));
+	count = event_count(member);
+	EXPECT_EQ(count < 0 ? -ENODATA : sent, count);
 }
 
 TEST_F(die, a_reader_of_a_disabled_event_is_not_disturbed)

@@ -30,6 +30,24 @@ static void fail(struct lines *lines, const char *problem)
 	lines->failed = true;
 }
 
+/* GIO's search for any line end takes longer than all the rest of eval, so memchr() goes first. */
+static char *read_line(struct lines *lines, GError **error)
+{
+	size_t size;
+	const char *start = g_buffered_input_stream_peek_buffer((void *)lines->stream, &size);
+	const char *end = memchr(start, '\n', size);
+	char *line;
+
+	if (!end || memchr(start, '\r', end - start))
+		return g_data_input_stream_read_line(lines->stream, &lines->size, lines->too_long,
+						     error);
+	lines->size = end - start;
+	line = g_malloc(lines->size + 1);
+	g_input_stream_read((void *)lines->stream, line, lines->size + 1, NULL, error);
+	line[lines->size] = '\0';
+	return line;
+}
+
 bool lines_advance(struct lines *lines)
 {
 	g_autoptr(GError) error = NULL;
@@ -37,8 +55,7 @@ bool lines_advance(struct lines *lines)
 	if (lines->failed)
 		return false;
 	g_free(lines->bytes);
-	lines->bytes = g_data_input_stream_read_line(lines->stream, &lines->size, lines->too_long,
-						     &error);
+	lines->bytes = read_line(lines, &error);
 	lines->number++;
 	if (error)
 		fail(lines, g_cancellable_is_cancelled(lines->too_long) ?

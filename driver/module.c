@@ -129,6 +129,7 @@ static int __init uncore_init(void)
 	error = uncore_status_create();
 	if (error)
 		goto unregister;
+	uncore_tick_init();
 	error = uncore_pmus_register(catalogue);
 	if (!error)
 		return 0;
@@ -149,6 +150,7 @@ module_init(uncore_init);
 static void __exit uncore_exit(void)
 {
 	uncore_pmus_unregister();
+	uncore_tick_stop();
 	uncore_status_remove();
 	uncore_notifiers_unregister();
 	uncore_dies_free();

@@ -85,6 +85,8 @@ int uncore_event_add(struct perf_event *perf, int mode)
 	event->active = fits;
 
 	uncore_unlock(server->die, flags);
+	if (unlikely(event->sampled) && fits)
+		uncore_tick_hold();
 	return fits ? 0 : -EAGAIN;
 }
 
@@ -126,6 +128,8 @@ void uncore_event_del(struct perf_event *perf, int mode)
 	else if (unlikely(server->asleep))
 		hlist_del_init(&event->work_node);
 	uncore_unlock(server->die, flags);
+	if (unlikely(event->sampled))
+		uncore_tick_release();
 }
 
 static inline void credit(struct uncore_event *event, u64 increase)

@@ -271,6 +271,8 @@ static int set_up(struct uncore_event *event)
 	count->nr_accumulators = count->encoding.nr_requests * count->nr_pmons;
 	event->leads = !member;
 	event->is_leader = leader == perf;
+	event->sampled = is_sampling_event(leader) && is_software_event(leader) &&
+			 leader->attr.config == PERF_COUNT_SW_CPU_CLOCK;
 
 	perf->pmu_private = event;
 	if (publish(event, member) < 0)

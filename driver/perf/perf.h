@@ -55,6 +55,7 @@ struct uncore_event {
 	bool active;			/* between add and del */
 	bool is_leader;
 	bool leads;			/* it is the first of ours in its group */
+	bool sampled;			/* its leader is a clock that takes samples */
 	bool failed;
 	bool merged_failed;		/* all that perf adds to it on this die have failed too */
 	bool tells_other_dies;
@@ -184,6 +185,12 @@ void uncore_work_init(struct uncore_server *server);
 void uncore_work_stop(struct uncore_server *server);
 void uncore_do_work(struct uncore_server *server);
 void uncore_end_events(struct uncore_server *server, int cpu, const char *why);
+
+/* tick.c. Holds are taken and released on the event's CPU, with interrupts off. */
+void uncore_tick_init(void);
+void uncore_tick_stop(void);
+void uncore_tick_hold(void);
+void uncore_tick_release(void);
 
 /* helper.c */
 bool uncore_helper_init(struct perf_event *perf);

@@ -60,15 +60,16 @@ static char *explain_no_counters(const struct stream *stream)
 			       stream->opening->box->name, stream->opening->cpu.socket);
 }
 
-static char *measure(struct stream *stream, s64 *cost)
+static char *measure(struct stream *stream)
 {
 	int error = stream_open(stream, SECOND_NS);
+	bool counts;
 
 	if (error)
 		return explain_refusal(stream, error);
-	*cost = stream_measure(stream);
+	counts = stream_measure(stream);
 	stream_close(stream);
-	return *cost ? NULL : explain_no_counters(stream);
+	return counts ? NULL : explain_no_counters(stream);
 }
 
 static char *check_cost(struct sampler *sampler)
@@ -84,8 +85,8 @@ static char *check_cost(struct sampler *sampler)
 				       rate_limit);
 	for_each_real_stream(stream, sampler) {
 		void *cpu = GINT_TO_POINTER(stream->opening->cpu.number);
-		s64 cost = 0;
-		char *error = measure(stream, &cost);
+		char *error = measure(stream);
+		s64 cost = stream->cost;
 
 		if (error)
 			return error;

@@ -10,6 +10,8 @@
 #include "stream.h"
 
 #define MEASURED_READS	25
+/* One clock is read before the events and one after them. */
+#define NR_CLOCKS	2
 /* A timer's samples may drift this many ticks from their numbers before they get others. */
 #define MOST_DRIFT	0.75
 
@@ -55,7 +57,7 @@ void stream_clear(struct stream *stream)
 
 static size_t totals_size(const struct stream *stream)
 {
-	return offsetof(struct totals, values) + (1 + stream->nr_events) * sizeof(u64);
+	return offsetof(struct totals, values) + (stream->nr_events + NR_CLOCKS) * sizeof(u64);
 }
 
 size_t stream_record_size(const struct stream *stream)
@@ -80,7 +82,7 @@ static bool open_next(struct stream *stream, struct perf_event_attr attr)
 
 int stream_open(struct stream *stream, s64 interval)
 {
-	bool opened = stream->nr_events < OPENING_LIMIT;
+	bool opened = stream->nr_events + NR_CLOCKS <= OPENING_LIMIT;
 	int error;
 
 	errno = E2BIG;
@@ -96,7 +98,10 @@ int stream_open(struct stream *stream, s64 interval)
 	});
 	for (size_t i = 0; opened && i < stream->nr_events; i++)
 		opened = open_next(stream, opening_attr(stream->opening, i));
-	if (opened)
+	if (opened && open_next(stream, (struct perf_event_attr){
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+	}))
 		return 0;
 	error = errno;
 	stream_close(stream);
@@ -151,20 +156,21 @@ static bool is_counting(const struct stream *stream, struct totals *totals)
  * A read does the work of a sample, and its system call and interrupt stand in for the
  * timer's. Trying the real interval instead could take the whole CPU from its tasks.
  */
-s64 stream_measure(struct stream *stream)
+bool stream_measure(struct stream *stream)
 {
-	s64 least = INT64_MAX;
 	struct totals totals;
 
+	stream->cost = INT64_MAX;
 	ioctl(stream->descriptors[0], PERF_EVENT_IOC_ENABLE, 0);
 	for (int i = 0; i < MEASURED_READS; i++) {
-		s64 start = monotonic_ns();
+		s64 start = monotonic_ns(), taken;
 
 		if (!read_totals(stream, 0, &totals))
-			return 0;
-		least = MIN(least, monotonic_ns() - start);
+			return false;
+		taken = monotonic_ns() - start;
+		stream->cost = MIN(stream->cost, taken);
 	}
-	return is_counting(stream, &totals) ? least : 0;
+	return is_counting(stream, &totals);
 }
 
 bool stream_start(struct stream *stream, const struct ticks *ticks)
@@ -192,6 +198,22 @@ static struct entry *entry_at(const struct stream *stream, size_t index)
 	return (void *)(stream->queue->data + index * g_array_get_element_size(stream->queue));
 }
 
+/*
+ * Returns the time between two readings of the events, or 0 if either was held up, as by
+ * firmware, so that its time is not known. A reading may well take a few times its usual
+ * cost, since the driver verifies its registers when a rate changes.
+ */
+static s64 length_of(const struct stream *stream, const struct totals *now, s64 interval)
+{
+	size_t clock = 1 + stream->nr_events;
+	s64 between_starts = now->enabled - stream->last.enabled;
+	s64 between_ends = now->values[clock] - stream->last.values[clock];
+
+	if (llabs(between_ends - between_starts) > 3 * stream->cost + interval / 20)
+		return 0;
+	return (between_starts + between_ends) / 2;
+}
+
 static void take_sample(struct stream *stream, const struct sample_record *record,
 			const struct ticks *ticks)
 {
@@ -212,7 +234,9 @@ static void take_sample(struct stream *stream, const struct sample_record *recor
 
 	g_array_set_size(stream->queue, stream->queue->len + 1);
 	entry = entry_at(stream, stream->queue->len - 1);
-	*entry = (struct entry){ tick, gap ?: GAP_LATE, gap || steps > 1 ? 0 : ns };
+	*entry = (struct entry){ .tick = tick, .gap = gap ?: GAP_LATE };
+	if (!gap && steps == 1)
+		entry->ns = length_of(stream, now, ticks->interval);
 	count = entry->counts;
 	for_each_in(booking, stream->opening->bookings)
 		*count++ = now->values[1 + booking->event] - stream->last.values[1 + booking->event];

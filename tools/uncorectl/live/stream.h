@@ -22,8 +22,9 @@ struct stream {
 	const struct opening *opening;
 	size_t nr_events;
 	size_t nr_counts;			/* one for each of the opening's bookings */
-	int descriptors[1 + OPENING_LIMIT];	/* the leader's first */
+	int descriptors[OPENING_LIMIT];		/* the leader, the events, and a second clock */
 	size_t nr_open;
+	s64 cost;				/* as stream_measure() found it */
 	struct perf_event_mmap_page *ring;
 	size_t ring_size;			/* of its data */
 
@@ -46,8 +47,8 @@ int stream_open(struct stream *stream, s64 interval);
 int stream_map(struct stream *stream, size_t ring_size);
 void stream_close(struct stream *stream);
 
-/* Returns the nanoseconds that the events take to read, or 0 if they do not count. It starts them. */
-s64 stream_measure(struct stream *stream);
+/* Starts the events and sets the cost of reading them. Returns false if they do not count. */
+bool stream_measure(struct stream *stream);
 size_t stream_record_size(const struct stream *stream);
 
 /* Returns false if the events do not count. */

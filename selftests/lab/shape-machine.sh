@@ -25,7 +25,7 @@ declare -A FAULT_OF=([all_ones]=ones [reads_zero]=zero [no_registers]=gp [ignore
 # What the template says. A type's lines are its "type" line and then its rules.
 declare -A type_line=() type_rules=() type_of_unit=() template_id=() template_config=()
 declare -A template_type=() type_in_place=() pci_type_id=() template_tables=() own_gate=()
-pci_candidates=()
+pci_candidates=() has_host=
 # What has been built.
 declare -A current_type=() placed=() claimed=() die_of_function=() functions_with=()
 after_ready=()
@@ -125,6 +125,20 @@ take_constant() {
 		echo "msr $2 ${shape_msr[$key]-$3} die=$value"
 }
 
+# take_host OFFSET VALUE: the host bridge has the shape's id, and a window that was off stays off.
+take_host() {
+	local offset=$(($1)) value=$2
+	has_host=1
+	[[ $offset != 0 || ! ${shape_id[0]-} ]] || value=$((shape_id[0] << 16 | 0x8086))
+	# shellcheck disable=SC2086
+	set -- ${shape_configs[0]-}
+	while [ $# != 0 ]; do
+		(($1 != offset || offset % 8 || $2 & 1)) || value=0
+		shift 2
+	done
+	echo "host $offset $value"
+}
+
 take_type() {
 	local value
 	type_line[$2]=$1 template_type[$2]=$1
@@ -152,11 +166,7 @@ follow_template() {
 		msr) ((!known_cpu)) || take_constant "$line" "${words[@]:1}" ;;
 		global) [ ${#template_tables[@]} != 0 ] || echo "$line" ;;
 		gate) [ "${template_tables[${words[2]}]-}" ] || { echo "$line" && last_gate=("${words[@]}"); } ;;
-		host)
-			[[ ${words[1]} != 0 || ! ${shape_id[0]-} ]] ||
-				line="host 0 $((shape_id[0] << 16 | 0x8086))"
-			echo "$line"
-			;;
+		host) take_host "${words[@]:1}" ;;
 		die | reserve | vacant | ungated) echo "$line" ;;
 		esac
 	done
@@ -189,7 +199,7 @@ lab_address() {
 	at=$1
 	(($1 >> 15 != 31)) || return
 	(($1 >> 15 == 0)) || return 0
-	[ "${shape_configs[$1]-}" ] || return
+	[[ ${shape_configs[$1]-} && ! $has_host ]] || return
 	for ((device = 30; device > 1; device--)); do
 		[ "${shape_id[$((device << 15))]-}" ] || break
 	done

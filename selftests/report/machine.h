@@ -32,6 +32,8 @@ struct machine {
 
 extern struct machine machine;
 
+/* Adds an element to an array that started as NULL, and yields its address. */
+#define append(list, nr)	((list) = g_renew(typeof(*(list)), list, (nr) + 1), &(list)[(nr)++])
 #define for_each_in(item, list, nr) \
 	for (typeof(*(list)) *item = (list); item < (list) + (nr); item++)
 #define for_each_die(die)	for (int die = 0; die < (int)machine.nr_dies; die++)

@@ -76,6 +76,6 @@ void meter_clear(struct meter *meter)
 	for_each_gauge(gauge, meter)
 		if (gauge->fd >= 0)
 			close(gauge->fd);
-	free(meter->gauges);
+	g_free(meter->gauges);
 	*meter = (struct meter){};
 }

@@ -7,6 +7,7 @@
 #include "shape.h"
 
 #define INTEL		0x8086
+#define HOST_FUNCTION	"0000:00:00.0"
 
 #define CLASS_NONE	0x00
 #define CLASS_SYSTEM	0x08
@@ -55,6 +56,7 @@ static void print_capabilities(const char *function, u16 device)
 {
 	const struct uncore_platform *platform =
 		machine.catalogue ? machine.catalogue->platform : &(struct uncore_platform){};
+	u32 windows = 0;
 
 	for_each_in(known, map_registers, ARRAY_SIZE(map_registers))
 		if (known->device == device)
@@ -68,6 +70,11 @@ static void print_capabilities(const char *function, u16 device)
 		print_registers(function, MC_WINDOWS, platform->memory_controllers);
 	}
 	for_each_description(desc) {
+		if (desc->bar && !(windows & BIT(desc->bar / 8)) &&
+		    !strcmp(function, HOST_FUNCTION)) {
+			windows |= BIT(desc->bar / 8);
+			print_registers(function, desc->bar, 2);
+		}
 		if (device == desc->box_count.device)
 			print_registers(function, desc->box_count.address,
 					desc->box_count.mask >> 32 ? 2 : 1);

@@ -16,6 +16,8 @@ bench:
 	for machine in ivt icx spr gnr; do for jobs in mixes long; do \
 		part $$machine --without perf,uncorectl bench.sh $$jobs; done; done; \
 	part gnr --perf 6.1,6.12,7.3 --without uncorectl bench.sh startup; \
+	for machine in snbep grr; do \
+		part $$machine --perf 6.12,7.3 --without uncorectl bench.sh startup; done; \
 	printf '\nOne sample of an LLC metric on gnr: uncorectl on ours, and perf on in-tree\n'; \
 	part gnr uncorectl-bench.sh; \
 	printf '\nuncorectl eval on this machine, and mawk\n'; \

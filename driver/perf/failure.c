@@ -188,26 +188,40 @@ unsigned int uncore_fail_events(struct uncore_server *server, int cpu)
 	return nr;
 }
 
+/* Fails the events that perf adds to @like on @pmu, but for those whose PMU has the die @spared. */
+static void fail_merged_on_all_dies(const struct uncore_event *like, struct uncore_pmu *pmu,
+				    struct uncore_die *spared)
+{
+	struct uncore_die *die;
+
+	uncore_for_each_die(die) {
+		struct uncore_server *server = &uncore_servers[die->id];
+		struct uncore_event *other, *unspread = NULL;
+		unsigned long flags = uncore_lock(die);
+
+		hash_for_each_possible(server->merged, other, merged_node, uncore_merge_key(like))
+			if (merged_by_perf_stat(like, pmu, other) &&
+			    !(spared && uncore_pmu_covers(uncore_pmu_of_event(other), spared)))
+				fail(other, &unspread);
+		spread(unspread);
+		uncore_unlock(die, flags);
+	}
+}
+
 /*
  * perf drops a PMU that fails on any die, but some PMUs may lack the die of the
  * fault. @copy is of an event that has failed, and that may have been closed.
  */
 void uncore_fail_merged_elsewhere(const struct uncore_event *copy, struct uncore_pmu *pmu)
 {
-	struct uncore_die *die;
+	if (copy->count.peers->nr_pmons != pmu->type->nr_ids)
+		fail_merged_on_all_dies(copy, pmu, copy->server->die);
+}
 
-	if (copy->count.peers->nr_pmons == pmu->type->nr_ids)
-		return;
-	uncore_for_each_die(die) {
-		struct uncore_server *server = &uncore_servers[die->id];
-		struct uncore_event *other, *unspread = NULL;
-		unsigned long flags = uncore_lock(die);
+/* For an event of the current process that does not open. */
+void uncore_fail_merged_with(struct uncore_pmu *pmu, const struct uncore_encoding *encoding)
+{
+	struct uncore_event like = { .pid = task_tgid_nr(current), .count.encoding = *encoding };
 
-		hash_for_each_possible(server->merged, other, merged_node, uncore_merge_key(copy))
-			if (merged_by_perf_stat(copy, pmu, other) &&
-			    !uncore_pmu_covers(uncore_pmu_of_event(other), copy->server->die))
-				fail(other, &unspread);
-		spread(unspread);
-		uncore_unlock(die, flags);
-	}
+	fail_merged_on_all_dies(&like, pmu, NULL);
 }

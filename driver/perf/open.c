@@ -34,7 +34,7 @@ static u64 take_term(u64 config[UNCORE_WORDS], struct uncore_format term)
 	return value;
 }
 
-/* EIO makes perf stop. After EINVAL it would go on, and add up the other boxes. */
+/* EIO makes perf up to 6.12 stop. After EINVAL it would go on, and add up the other boxes. */
 static noinline int check_boxes(struct perf_event *perf, struct uncore_die *die, int id)
 {
 	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
@@ -280,15 +280,41 @@ static int set_up(struct uncore_event *event)
 	return 0;
 }
 
+static int create_event(struct perf_event *perf, int id, const struct uncore_encoding *encoding,
+			bool verify)
+{
+	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
+	struct uncore_peers *peers;
+	struct uncore_event *event;
+	struct uncore_die *die;
+	int error;
+
+	die = cpu_online(perf->cpu) ? uncore_die_of(perf->cpu) : NULL;
+	/* Pairs with the release in uncore_cpu_online(): the die's boxes are final. */
+	if (!die || !smp_load_acquire(&die->probed))
+		return uncore_refuse(perf, -ENODEV, "CPU %d is offline", perf->cpu);
+
+	peers = uncore_peers_of(&uncore_servers[die->id].counting, pmu->type);
+	event = id == UNCORE_ALL_BOXES ? create_sum(perf, die, peers) :
+					 create_on_box(perf, die, peers, id);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	event->perf = perf;
+	event->server = &uncore_servers[die->id];
+	event->count.encoding = *encoding;
+	event->count.verifies_each_read = verify;
+	error = uncore_check_whole(perf) ?: set_up(event);
+	if (error)
+		kfree(event);
+	return error;
+}
+
 int uncore_event_init(struct perf_event *perf)
 {
 	u64 config[UNCORE_WORDS] = { perf->attr.config, perf->attr.config1, perf->attr.config2 };
 	struct uncore_pmu *pmu = to_uncore_pmu(perf->pmu);
 	char reason[UNCORE_REASON_SIZE];
 	struct uncore_encoding encoding;
-	struct uncore_peers *peers;
-	struct uncore_event *event;
-	struct uncore_die *die;
 	int id = pmu->id, error;
 	bool verify = false;
 
@@ -310,25 +336,11 @@ int uncore_event_init(struct perf_event *perf)
 	if (!uncore_encode(&pmu->type->rules, config, &encoding, reason))
 		return uncore_refuse(perf, -EINVAL, "%s", reason);
 
-	die = cpu_online(perf->cpu) ? uncore_die_of(perf->cpu) : NULL;
-	/* Pairs with the release in uncore_cpu_online(): the die's boxes are final. */
-	if (!die || !smp_load_acquire(&die->probed))
-		return uncore_refuse(perf, -ENODEV, "CPU %d is offline", perf->cpu);
-
-	peers = uncore_peers_of(&uncore_servers[die->id].counting, pmu->type);
-	event = id == UNCORE_ALL_BOXES ? create_sum(perf, die, peers) :
-					 create_on_box(perf, die, peers, id);
-	if (IS_ERR(event))
-		return PTR_ERR(event);
-	event->perf = perf;
-	event->server = &uncore_servers[die->id];
-	event->count.encoding = encoding;
-	event->count.verifies_each_read = verify;
-	error = set_up(event);
-	if (error) {
-		kfree(event);
+	error = create_event(perf, id, &encoding, verify);
+	if (error == -EIO)
+		uncore_withhold_rest(perf, &encoding);
+	if (error)
 		return error;
-	}
 
 	/* This lets any CPU of the package read it, and one on another die has other MSRs. */
 	if (topology_max_dies_per_package() == 1 || !pmu->type->uses_msrs)

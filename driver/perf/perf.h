@@ -173,12 +173,17 @@ void uncore_restore_displaced(struct uncore_server *server);
 bool uncore_find_partner(struct uncore_event *watcher);
 void uncore_displace_watchers(struct uncore_event *partner);
 
-/* failure.c, under the die's lock but for the last two */
+/* failure.c: the first three under the die's lock */
 void uncore_handle_faults(struct uncore_counting *counting);
 void uncore_queue_failed(struct uncore_event *event);
 void uncore_queue_event(struct uncore_event *event, struct hlist_head *list);
 unsigned int uncore_fail_events(struct uncore_server *server, int cpu);
 void uncore_fail_merged_elsewhere(const struct uncore_event *copy, struct uncore_pmu *pmu);
+void uncore_fail_merged_with(struct uncore_pmu *pmu, const struct uncore_encoding *encoding);
+
+/* partial.c */
+int uncore_check_whole(struct perf_event *perf);
+void uncore_withhold_rest(struct perf_event *perf, const struct uncore_encoding *encoding);
 
 /* work.c */
 void uncore_work_init(struct uncore_server *server);

@@ -250,9 +250,11 @@ report_long() {
 
 report_startup() {
 	for version in $versions; do
-		row "perf $version stat, a software event: instructions" "$version.software" least 0.5
-		row "perf $version stat, a box's event: instructions" "$version.box" least 0.5
-		row "perf $version stat, a bare name: instructions" "$version.bare" least 0.5
+		# perf 6.1 reads every event file whenever it starts.
+		[ "$version" = 6.1 ] && least=0.5 || least=0.834
+		row "perf $version stat, a software event: instructions" "$version.software" least "$least"
+		row "perf $version stat, a box's event: instructions" "$version.box" least "$least"
+		row "perf $version stat, a bare name: instructions" "$version.bare" least "$least"
 	done
 }
 

@@ -157,7 +157,7 @@ enum uncore_box_count_kind {
 	UNCORE_CAPID_CLEAR,	/* only @fewer if no bit of @mask is set there */
 	UNCORE_MSR_VALUE,	/* the value in @mask of MSR @address, unless that is zero */
 	UNCORE_MSR_AT_LEAST,	/* the same, or more if the table lists more */
-	UNCORE_MSR_OR_ONE_FEWER,	/* the same, or one fewer, since it may count the graphics */
+	UNCORE_MSR_OR_ONE_FEWER,	/* that value, which may include the graphics */
 	UNCORE_PER_TABLE_BOX,	/* one for every @fewer boxes of @table_type */
 };
 
@@ -236,7 +236,7 @@ struct uncore_type_desc {
 	struct uncore_function functions[16];
 	struct uncore_box_count box_count;
 	u8 global;			/* which of the platform's global controls its boxes obey */
-	int own_global;			/* unless 0, a listed box has one here that the table omits */
+	int own_global;			/* unless 0, the offset of one that the table omits */
 
 	/* The discovery table overrides these for the boxes that it lists. */
 	u8 counters;
@@ -286,7 +286,7 @@ struct uncore_ubox {
 struct uncore_global_desc {
 	u64 address;
 	bool in_memory;			/* otherwise it is an MSR */
-	u8 bar;				/* unless 0, @address counts from this window of the host bridge */
+	u8 bar;				/* unless 0, @address is in this host bridge window */
 	u16 idle_latency_us;		/* unless 0, idle states with a longer exit can clear it */
 	u64 run;			/* what lets the boxes count */
 	u64 watched;			/* the bits that read back otherwise when they do not */

@@ -105,7 +105,8 @@ static BOX_TYPE(lnl_cncu) = { NCU("cncu"), AT_MOST(1, MTL_CNCU, 0) };
 
 static BOX_TYPE(lnl_hbo) = {
 	IN_FABRIC("hbo", 4), .box_control = 0x548, .control = 0x550, FIRST_VALUE(0x570),
-	.boxes = { .run = { { .first = 0xe54000, .count = 1 }, { .first = 0xe53000, .count = 1 } } },
+	.boxes = { .run = { { .first = 0xe54000, .count = 1 },
+			    { .first = 0xe53000, .count = 1 } } },
 };
 
 /* Linux has a second counter, whose value would lie on the control of the first. */
@@ -132,7 +133,8 @@ enum {
 	TYPE_HBO	= 41,
 };
 
-#define LISTED_IN_MEMORY(type_name, type)	LISTED(type_name, type), .formats = { PLAIN_FORMATS }
+#define LISTED_IN_MEMORY(type_name, type) \
+	LISTED(type_name, type), .formats = { PLAIN_FORMATS }
 
 static BOX_TYPE(ptl_imc) = {
 	LISTED_IN_MEMORY("imc", TYPE_IMC), .counters = 5, .flags = UNCORE_MAY_BE_UNUSED,

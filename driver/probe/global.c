@@ -31,7 +31,8 @@ struct uncore_global *uncore_global_add(struct uncore_die *die,
 		return NULL;
 
 	*global = (struct uncore_global){
-		.address = desc->address, .run = desc->run, .idle_latency_us = desc->idle_latency_us,
+		.address = desc->address, .run = desc->run,
+		.idle_latency_us = desc->idle_latency_us,
 	};
 	if (!locate_global(&global->io, desc)) {
 		pr_warn("die %u: a global control cannot be mapped, so a freeze can go unseen\n",

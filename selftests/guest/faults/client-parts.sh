@@ -69,7 +69,7 @@ shared_enable() {
 	check "and free-running counters do not mind it" \
 		shows_sent "uncore_sum_$IMC/config=$READS/" \
 		"labctl freeze global; labctl inject $IMC $READS 1000"
-	reload
+	reload restore
 }
 
 # An idle package stops its clocks, and its counters stand still.
@@ -134,6 +134,14 @@ no_window() {
 	check "without MCHBAR there is no figure for the memory" no_figure dram_read 'Input/output error'
 	check_match "and a cause" "^uncore_$IMC.* broken host_window" "$(cat $STATUS/causes)"
 	check "the CBoxes still count" counts $CBOX_EVENT cbox 0x70
+}
+
+one_controller() {
+	reload 'fault uncore_imc_1 ones' 'fault uncore_imc_free_running_1 ones'
+	check "a part with one memory controller has its total" \
+		shows_sent uncore_sum_$IMC/config=$READS/ "labctl inject uncore_${IMC}_0 $READS 1000"
+	check "and so do its general counters" \
+		shows_sent unc_m_cas_count_rd.sum 'labctl inject uncore_imc_0 0x22 1000'
 }
 
 # For cores=10.

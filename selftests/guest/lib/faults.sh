@@ -15,7 +15,7 @@ rescan() {
 	for function in /sys/bus/pci/devices/*; do
 		case $function in
 		*/0000:00:*) ;;
-		*) echo 1 >"$function/remove" ;;
+		*) [ ! -e "$function" ] || echo 1 >"$function/remove" ;;
 		esac
 	done
 	echo 1 >/sys/bus/pci/rescan

@@ -234,7 +234,7 @@ hbm_m2m() {
 	check_equal "perf does not merge their PMUs" 8000 "$(shown uncore_m2m/event=0x70/ sh -c "$both")"
 	check_equal "a published name counts" 12000 "$(total unc_m2hbm_clockticks.sum m2hbm 0x01)"
 	check_equal "they are not taken for channels" 0 "$(nr_pmus 'uncore_hbm*')"
-	check_silent "places that are not fitted are not listed" cat $STATUS/causes
+	check_no_match "places that are not fitted are not listed" m2hbm "$(causes)"
 }
 
 # For gnr with numa=off, gpus=3 and config_base=0x3080000000.

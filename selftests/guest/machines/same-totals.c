@@ -116,6 +116,13 @@ static void vary_machine(void)
 		errx(1, "the rescan failed");
 }
 
+static bool has_global_control(void)
+{
+	uint64_t value;
+
+	return !lab_peek(boxes->name, boxes->die, LAB_REG_GLOBAL, &value);
+}
+
 static int die_of(int cpu)
 {
 	for (int n = 0; n < nr_boxes; n++)
@@ -261,7 +268,7 @@ int main(int argc, char **argv)
 
 		srandom(seed);
 		vary_machine();
-		if (chance(30))
+		if (chance(30) && has_global_control())
 			lab_freeze("global", LAB_ALL_DIES, true);
 		good = machine_adds_up();
 		if (!good)

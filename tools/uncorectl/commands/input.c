@@ -72,7 +72,8 @@ bool next_saved_sample(struct saved *saved, const struct options *options)
 		/* Times are products, so one may lie a hair beyond the bound that it equals. */
 		double time = saved->sample.time - 1e-9;
 
-		if (!options->window || (time > options->window_start && time <= options->window_end)) {
+		if (!options->window ||
+		    (time > options->window_start && time <= options->window_end)) {
 			found = true;
 			return true;
 		}

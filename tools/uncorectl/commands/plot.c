@@ -60,12 +60,13 @@ static GPtrArray *choose_lines(const struct plot *plot)
 		if (series->data && !series->total)
 			g_hash_table_add(by_socket, (void *)series->metric);
 	for_each_item(series, plot->series.all)
-		if (series->data && !(series->total && g_hash_table_contains(by_socket, series->metric)))
+		if (series->data &&
+		    !(series->total && g_hash_table_contains(by_socket, series->metric)))
 			g_ptr_array_add(lines, series);
 	return lines;
 }
 
-static void draw(struct plot *plot, const struct saved *saved)
+static void finish_picture(struct plot *plot, const struct saved *saved)
 {
 	g_autofree char *name = g_path_get_basename(saved->lines.path);
 	g_autofree char *title = g_strjoin(", ", name, saved->platform, NULL);
@@ -99,7 +100,7 @@ int run_plot(struct options *options)
 		add_sample(&plot, report, &saved.sample);
 	}
 	if (plot.series.all->len)
-		draw(&plot, &saved);
+		finish_picture(&plot, &saved);
 	series_clear(&plot.series, timeline_free);
 	return saved_close(&saved) && !report->incomplete ? EXIT_SUCCESS : EXIT_FAILURE;
 }

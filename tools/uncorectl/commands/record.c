@@ -37,12 +37,15 @@ static GHashTable *operands_by_spelling(const struct metrics *metrics)
 	struct operand *operand;
 	char text[EVENT_TEXT];
 
-	for (size_t m = 0; m < metrics->nr; m++)
-		for_each_operand(operand, metrics->list[m])
-			if (operand->slot != NO_SLOT &&
-			    (!g_hash_table_contains(operands, event_format(&operand->event, text)) ||
-			     needs_boxes(operand)))
+	for (size_t m = 0; m < metrics->nr; m++) {
+		for_each_operand(operand, metrics->list[m]) {
+			if (operand->slot == NO_SLOT)
+				continue;
+			event_format(&operand->event, text);
+			if (!g_hash_table_contains(operands, text) || needs_boxes(operand))
 				g_hash_table_insert(operands, g_strdup(text), operand);
+		}
+	}
 	return operands;
 }
 
@@ -50,7 +53,8 @@ static json_t *describe_count(GHashTable *operands, const struct opening *openin
 			      const struct booking *booking)
 {
 	const struct counter *counter = &opening->group->members[booking->member];
-	const u64 *config = g_array_index(opening->events, struct opened_event, booking->event).config;
+	const struct opened_event *events = (void *)opening->events->data;
+	const u64 *config = events[booking->event].config;
 	g_autofree char *encoding = g_strdup_printf("config=%#llx,config1=%#llx,config2=%#llx",
 						    config[0], config[1], config[2]);
 	json_t *count = json_pack("{s:[],s:s,s:f,s:s}", "events", "encoding", encoding,
@@ -182,7 +186,8 @@ static void start_sampling(struct recorder *recorder)
 	if (session->incomplete[session->sample.nr_scopes - 1] && session->pmus->catalogue)
 		errx(EXIT_FAILURE, "a die has no CPU online, so a recording would have no totals");
 	session_allow_files();
-	sampler_init(&recorder->sampler, session, recorder->options->interval_ns ?: USUAL_INTERVAL_NS);
+	sampler_init(&recorder->sampler, session,
+		     recorder->options->interval_ns ?: USUAL_INTERVAL_NS);
 	refusal = sampler_start(&recorder->sampler);
 	if (refusal)
 		errx(EXIT_FAILURE, "%s", refusal);

@@ -106,7 +106,8 @@ static char *check_cost(struct sampler *sampler)
 
 static int open_stream(const struct sampler *sampler, struct stream *stream)
 {
-	double size = RING_SECONDS * SECOND_NS / sampler->ticks.interval * stream_record_size(stream);
+	double records = RING_SECONDS * SECOND_NS / sampler->ticks.interval;
+	double size = ceil(records) * stream_record_size(stream);
 	int error = stream_open(stream, sampler->ticks.interval) ?:
 		    stream_map(stream, MIN(size, RINGS_LIMIT / sampler->streams->len));
 

@@ -98,10 +98,11 @@ int stream_open(struct stream *stream, s64 interval)
 	});
 	for (size_t i = 0; opened && i < stream->nr_events; i++)
 		opened = open_next(stream, opening_attr(stream->opening, i));
-	if (opened && open_next(stream, (struct perf_event_attr){
+	opened = opened && open_next(stream, (struct perf_event_attr){
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_CPU_CLOCK,
-	}))
+	});
+	if (opened)
 		return 0;
 	error = errno;
 	stream_close(stream);
@@ -239,7 +240,8 @@ static void take_sample(struct stream *stream, const struct sample_record *recor
 		entry->ns = length_of(stream, now, ticks->interval);
 	count = entry->counts;
 	for_each_in(booking, stream->opening->bookings)
-		*count++ = now->values[1 + booking->event] - stream->last.values[1 + booking->event];
+		*count++ = now->values[1 + booking->event] -
+			   stream->last.values[1 + booking->event];
 	memcpy(&stream->last, now, totals_size(stream));
 	stream->last_tick = tick;
 	stream->noted = GAP_NONE;

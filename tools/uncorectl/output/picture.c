@@ -112,12 +112,13 @@ static void add_data(GString *script, size_t number, const struct series *line, 
 		while (end < kept->len && steps[end].piece == steps[first].piece)
 			end++;
 		for (const struct step *step = steps + first; step < steps + end; step++) {
-			g_string_append_printf(script, "%.15g %.9g\n%.15g %.9g\n",
-					       axis->per_second * step->start, step->value,
-					       axis->per_second * step->end, step->value);
+			double from = axis->per_second * step->start;
+			double to = axis->per_second * step->end;
+
+			g_string_append_printf(script, "%.15g %.9g\n%.15g %.9g\n", from, step->value,
+					       to, step->value);
 			if (steps[end - 1].end - steps[first].start < axis->dot_seconds)
-				g_string_append_printf(dots, "%.15g %.9g\n",
-						       axis->per_second * (step->start + step->end) / 2,
+				g_string_append_printf(dots, "%.15g %.9g\n", (from + to) / 2,
 						       step->value);
 			axis->lowest = MIN(axis->lowest, step->value);
 			axis->highest = MAX(axis->highest, step->value);
@@ -138,7 +139,9 @@ static void add_panel(GString *script, const GPtrArray *panel, struct axis axis)
 	g_string_append_printf(script, "set yrange [%e:%e]\n", 1.08 * axis.lowest, 1.08 * axis.highest);
 	g_string_append_printf(script, "set format y '%s'\n",
 			       MAX(axis.highest, -axis.lowest) < 1e7 ? "%.7g" : "%.3g");
-	add_text(script, "set ylabel ", first->metric->unit, "\nplot ");
+	/* A ylabel would give way to long numbers, and vanish past the edge. */
+	add_text(script, "set label 2 ", first->metric->unit,
+		 " at character 2, graph 0.5 center rotate\nplot ");
 	for (size_t i = 0; i < panel->len; i++) {
 		const char *colour = colours[i % ARRAY_SIZE(colours)];
 		g_autofree char *title = title_of(panel->pdata[i]);

@@ -53,7 +53,7 @@ static void thin(struct timeline *timeline)
 void timeline_add(struct timeline *timeline, double start, double end, double value)
 {
 	GArray *slices = timeline->slices;
-	struct slice *last = slices->len ? &g_array_index(slices, struct slice, slices->len - 1) : NULL;
+	struct slice *last = slices->len ? (struct slice *)slices->data + slices->len - 1 : NULL;
 	struct step step = { start, end, value };
 	struct slice added;
 

@@ -118,7 +118,8 @@ static void add_matches(const struct cells *cells, GPtrArray *matches, GHashTabl
 		const struct event *saved = &cell->event;
 
 		if ((!*saved->pmu || !*wanted->pmu || !strcmp(saved->pmu, wanted->pmu)) &&
-		    (saved->box == wanted->box || (wanted->box == EVERY_BOX && !cells->exact_boxes)) &&
+		    (saved->box == wanted->box ||
+		     (wanted->box == EVERY_BOX && !cells->exact_boxes)) &&
 		    (wanted->chip == NO_CHIP || saved->chip == wanted->chip))
 			g_ptr_array_add(matches, cell);
 	}

@@ -21,9 +21,9 @@ BuildRequires:  pkgconfig(ncurses)
 BuildRequires:  systemd-rpm-macros
 
 Requires:       %{name}-dkms = %{version}-%{release}
+Recommends:     gnuplot
 Recommends:     hwdata
 Recommends:     perf
-Suggests:       gnuplot
 
 %global common_description %{expand:
 Counts memory, cache, link and PCIe traffic on Intel servers, and the sources

@@ -20,6 +20,8 @@ bench:
 		part $$machine --perf 6.12,7.3 --without uncorectl bench.sh startup; done; \
 	printf '\nOne sample of an LLC metric on gnr: uncorectl on ours, and perf on in-tree\n'; \
 	part gnr uncorectl-bench.sh; \
+	printf '\nOne sample of DRAM traffic on gnr: uncorectl record on ours, and perf on in-tree\n'; \
+	part gnr record-bench.sh; \
 	printf '\nuncorectl eval on this machine, and mawk\n'; \
 	selftests/host/eval-bench.sh || status=1; \
 	exit $$status

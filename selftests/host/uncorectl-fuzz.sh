@@ -18,5 +18,16 @@ printf '%s.0,S%s,1,4,,%s,1000000000,100.00,,\n' 1 0 x 1 1 y 1 0 duration_time 2 
 printf '%s,,%s,9,100\n' 4 x 9 duration_time 4 x 8 duration_time >"$corpus/runs"
 printf 'time,scope,metric,value,unit,status,counted\n1,S0,a,2,,ok,100\n2,S0,a,3,,ok,50\n' >"$corpus/stat"
 echo '{"time":1.0,"scope":"S0-ch1","metric":"a","value":2.0,"unit":"","status":"ok","counted":100.0}' >"$corpus/object"
+{
+	cat <<'END'
+uncorectl recording 1
+{"platform":"p","interval_ns":1000,"metrics":["a","b"],"events":[{"name":"x","unit":"u"}],"sockets":{"S0":{"dies":1,"cores":2,"cpus":2}}}
+{"socket":0,"counts":[{"events":["x","xyz"],"scale":2},{"events":["x/nth_box=1/"],"scale":1,"boxes":1}]}
+{"socket":1,"counts":[{"events":["x"],"scale":2}]}
+
+END
+	printf '%b\0\0\0\0\0\0' '\350\3' '\7\0' '\1\0' '\351\3' '\2\0' '\1\0' '\0\0' '\0\0' '\347\3' '\5\0' '\377\0'
+} >"$corpus/recording"
+cp selftests/host/version-1.rec "$corpus/"
 
 fuzz 'inputs cause no crash, leak, hang or number that is not finite'

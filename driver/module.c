@@ -159,6 +159,6 @@ static void __exit uncore_exit(void)
 }
 module_exit(uncore_exit);
 
-MODULE_DESCRIPTION("Uncore performance counters of Intel servers, for perf");
+MODULE_DESCRIPTION("Uncore performance counters of Intel CPUs, for perf");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(UNCORE_VERSION);

@@ -27,6 +27,7 @@ static void hand_over(struct uncore_die *die, int to)
 	die->cpu = to;
 	uncore_unlock(die, flags);
 
+	uncore_idle_limit_move(server);
 	if (from >= 0) {
 		if (to >= 0)
 			uncore_migrate_events(server, from, to);

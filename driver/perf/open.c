@@ -213,6 +213,7 @@ static void destroy_event(struct perf_event *perf)
 	if (!list_empty(&event->group))
 		leave_group(event);
 	uncore_unlock(event->server->die, flags);
+	uncore_idle_limit_put(event);
 	kfree(event);
 }
 
@@ -274,9 +275,14 @@ static int set_up(struct uncore_event *event)
 	event->sampled = is_sampling_event(leader) && is_software_event(leader) &&
 			 leader->attr.config == PERF_COUNT_SW_CPU_CLOCK;
 
+	error = uncore_idle_limit_get(event);
+	if (error)
+		return error;
 	perf->pmu_private = event;
-	if (publish(event, member) < 0)
+	if (publish(event, member) < 0) {
+		uncore_idle_limit_put(event);
 		return uncore_refuse(perf, -ENODEV, "die %u has no CPU online", die->id);
+	}
 	return 0;
 }
 

@@ -10,11 +10,19 @@
 #define UNCORE_PERF_H
 
 #include <linux/hashtable.h>
+#include <linux/pm_qos.h>
 #include <linux/workqueue.h>
 
 #include "core_state.h"
 #include "counters/counters.h"
 #include "sysfs/sysfs.h"
+
+/* Keeps the CPU that serves a die out of deep idle. idle.c has its mutex. */
+struct uncore_idle_limit {
+	struct dev_pm_qos_request request;
+	unsigned int users;
+	unsigned int latency_us;
+};
 
 /* The events of one die, which one CPU serves. The die's lock guards all lists. */
 struct uncore_server {
@@ -35,6 +43,7 @@ struct uncore_server {
 	struct delayed_work work;
 	struct mutex mutex;		/* keeps the work item and a hand-over apart */
 
+	struct uncore_idle_limit idle_limit;
 	DECLARE_HASHTABLE(merged, 8);	/* see uncore_merge_key() */
 };
 
@@ -141,6 +150,11 @@ void uncore_dies_free(void);
 /* notifiers.c */
 int uncore_notifiers_register(void);
 void uncore_notifiers_unregister(void);
+
+/* idle.c, where the caller may sleep */
+int uncore_idle_limit_get(struct uncore_event *event);
+void uncore_idle_limit_put(struct uncore_event *event);
+void uncore_idle_limit_move(struct uncore_server *server);
 
 /* sleep.c */
 void uncore_sleep(struct uncore_server *server);

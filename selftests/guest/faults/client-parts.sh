@@ -101,7 +101,7 @@ latency_requests() {
 }
 
 # For parts whose global enable does not survive package C7. It needs --full-boot, and
-# isolcpus=0 so that a CPU which can go offline serves.
+# three CPUs with isolcpus=0, so that a CPU which can go offline serves.
 keeps_from_c7() {
 	mount -t tracefs none $TRACING
 	echo 1 | tee $TRACING/events/power/dev_pm_qos_*/enable >/dev/null
@@ -109,7 +109,7 @@ keeps_from_c7() {
 		'add cpu1 80 remove cpu1' "$(latency_requests shown $CBOX_EVENT,uncore_arb/event=0x81/ true
 			latency_requests shown dram_read true)"
 	check_equal "the limit follows the events to another CPU" \
-		'add cpu1 80 remove cpu1 add cpu0 80 remove cpu0' \
+		'add cpu1 80 remove cpu1 add cpu2 80 remove cpu2' \
 		"$(latency_requests shown $CBOX_EVENT sh -c "echo 0 >$CPUS/cpu1/online")"
 	echo 1 >$CPUS/cpu1/online
 }

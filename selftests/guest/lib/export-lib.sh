@@ -23,14 +23,17 @@ send() {
 	labctl inject "$@" even >/dev/null
 }
 
+# It has no more privilege than its unit must give it.
+# shellcheck disable=SC2120
 start_exporter() {
-	uncorectl export "$@" 2>log &
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	as-nobody --perfmon uncorectl export "$@" 2>log &
 	exporter=$!
 	sleep 0.5
 	scrape
 }
 
 stop_exporter() {
-	kill $exporter
-	wait $exporter
+	kill "$exporter"
+	wait "$exporter"
 }

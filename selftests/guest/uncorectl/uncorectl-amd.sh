@@ -100,13 +100,13 @@ expect counts.csv llc_misses_per_second S0 2
 expect counts.csv llc_misses_per_second total 8
 expect counts.csv llc_miss_rate S1 50
 expect counts.csv link_out_bandwidth S1-link2 $((3 * link))
-expect counts.csv link_out_bandwidth S0 $links
+expect counts.csv link_out_bandwidth S0 "$links"
 check_equal 'the output names the driver' amd_uncore "$(cell llc_miss_rate S0 8 <counts.csv)"
 
 # The fabric's CPU goes, and its L3 with it.
 (sleep 0.7; echo 0 >/sys/devices/system/cpu/cpu2/online) &
 uncorectl stat --csv -o counts.csv -M llc_misses_per_second,link_out_bandwidth -I 500 -n 4
-expect counts.csv link_out_bandwidth S1 $links
+expect counts.csv link_out_bandwidth S1 "$links"
 expect counts.csv llc_misses_per_second S1 3
 echo 1 >/sys/devices/system/cpu/cpu2/online
 
@@ -131,7 +131,7 @@ if [ -e /lab/modules/ibs_nb.ko ]; then
 	count
 	check_equal 'and stat counts with both' amd_uncore,ibs_nb \
 		"$(grep -o 'amd_uncore,ibs_nb' counts.csv | sort -u)"
-	expect counts.csv link_out_bandwidth S0 $links 0.5
+	expect counts.csv link_out_bandwidth S0 "$links" 0.5
 fi
 
 mkdir none

@@ -70,7 +70,7 @@ check_equal 'it reopens, and goes on without a jump' '64064 1' \
 	"$(value "$READ1" "uncore_counted_ratio$OF_SOCKET_1")"
 stop_exporter
 
-echo '[{"MetricName": "gap", "MetricExpr": "(dram_read - dram_write) / duration_time",
+printf %s '[{"MetricName": "gap", "MetricExpr": "(dram_read - dram_write) / duration_time",
 	"ScaleUnit": "1MB/s", "BriefDescription": "a \\ b"}, {"MetricName": "up", "MetricExpr": "1"}]' >mine.json
 check_fails "a formula cannot take the exporter's own name" 'itself and up would have the same name' \
 	uncorectl export -f mine.json

@@ -20,7 +20,7 @@ check 'promtool takes the example rules' promtool check rules --lint-fatal rules
 
 flow imc 0x304 1000000 die=0
 flow imc 0x304 2000000 die=1
-flow uncore_imc_3 0x304 50000000 die=0
+flow uncore_imc_3 0x304 200000000 die=0
 flow uncore_iio_4 0x701000000183 250000 die=1
 uncorectl export -M all 2>log &
 sleep 1

@@ -147,13 +147,15 @@ static int listen_on(struct http_server *server, const char *text)
 {
 	g_autoptr(GSocketAddress) wanted = parse_address(text);
 	g_autoptr(GSocketAddress) bound = NULL;
+	g_autoptr(GSocket) socket = NULL;
 	GError *error = NULL;
-	g_autoptr(GSocket) socket = g_socket_new(g_socket_address_get_family(wanted),
-						 G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, &error);
 
+	socket = g_socket_new(g_socket_address_get_family(wanted), G_SOCKET_TYPE_STREAM,
+			      G_SOCKET_PROTOCOL_TCP, &error);
 	if (socket)
 		g_socket_set_listen_backlog(socket, SOMAXCONN);
-	if (socket && g_socket_bind(socket, wanted, true, &error) && g_socket_listen(socket, &error))
+	if (socket && g_socket_bind(socket, wanted, true, &error) &&
+	    g_socket_listen(socket, &error))
 		bound = g_socket_get_local_address(socket, &error);
 	if (!bound)
 		errx(EXIT_FAILURE, "cannot listen on %s: %s", text, error->message);

@@ -29,8 +29,8 @@ groups:
       # Even traffic needs evenly fitted DIMMs. A channel without any is left out.
       - alert: UncoreChannelsUneven
         expr: >
-          max without (channel, node, die) (rate(uncore_dram_read_by_channel_bytes_total[15m]) > 1e9)
-          > 2 * min without (channel, node, die) (rate(uncore_dram_read_by_channel_bytes_total[15m]) > 0)
+          max without (channel, node, die) (rate(uncore_dram_read_by_channel_bytes_total[5m]) > 1e9)
+          > 2 * min without (channel, node, die) (rate(uncore_dram_read_by_channel_bytes_total[5m]) > 0)
         for: 1h
         annotations:
           summary: "A channel on socket {{ $labels.socket }} of {{ $labels.instance }} has twice the reads of another."

@@ -9,9 +9,6 @@
 #define PERF_ENTRY	"^  (\\S+) *\\n {7}\\[(.*(?:\\n {8}.*)*?)\\] *$"
 #define PERF_UNIT	"\\s*Unit:\\s[^:]*$"
 
-/* These are in shipped.S. */
-extern const char portable_descriptions[], ibs_descriptions[];
-
 static bool add(GHashTable *descriptions, const char *name, const char *text)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
@@ -75,15 +72,16 @@ void descriptions_add_file(GHashTable *descriptions, const char *path)
 
 bool descriptions_add_perf(GHashTable *descriptions)
 {
-	char *command[] = { "perf", "list", "--deprecated", "pmu", NULL };
+	static const char *const command[] = { "perf", "list", "--deprecated", "pmu", NULL };
 	g_autoptr(GRegex) entry = g_regex_new(PERF_ENTRY, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GRegex) unit = g_regex_new(PERF_UNIT, 0, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 	g_autofree char *output = NULL;
 	bool found = false;
 
-	if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-			  NULL, NULL, &output, NULL, NULL, NULL))
+	if (!g_spawn_sync(NULL, (char **)command, NULL,
+			  G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output,
+			  NULL, NULL, NULL))
 		return false;
 	for (g_regex_match(entry, output, 0, &match); g_match_info_matches(match);
 	     g_match_info_next(match, NULL)) {

@@ -5,6 +5,9 @@
 
 #include "lib/tables.h"
 
+/* These are in shipped.S. */
+extern const char portable_descriptions[], ibs_descriptions[];
+
 /* Returns a table from names to texts, with our own events. A name keeps its first text. */
 GHashTable *descriptions_new(void);
 /* Takes an event file of perf or of Intel. Ends the program if it describes no event. */

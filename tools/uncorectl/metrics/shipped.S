@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The shipped metrics and descriptions go inside the program, so that it needs no file beside it. */
+/* These texts go inside the program, so that it needs no file beside it. */
 .macro text_file name, path
 	.globl \name
 \name:

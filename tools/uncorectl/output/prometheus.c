@@ -12,7 +12,7 @@ static void add_metric(GString *page, struct report *report, struct metric *metr
 	g_autofree char *stem = exposition_name(metric), *name = NULL;
 	g_autoptr(GString) labels = g_string_new(NULL);
 	const struct sample *sample = report->sample;
-	const char *headed = NULL;
+	const char *help = *metric->description ? metric->description : stem, *headed = NULL;
 	const struct scope *scope;
 
 	for_each_scope(scope, sample) {
@@ -25,8 +25,7 @@ static void add_metric(GString *page, struct report *report, struct metric *metr
 		if (g_strcmp0(headed, level)) {
 			g_free(name);
 			name = g_strdup_printf("uncore_%s_%s", level, stem);
-			exposition_heading(page, name,
-					   *metric->description ? metric->description : stem, false);
+			exposition_heading(page, name, help, false);
 			headed = level;
 		}
 		value = report_value(report, metric, scope);

@@ -111,7 +111,7 @@ expect counts.csv llc_misses_per_second S1 3
 echo 1 >/sys/devices/system/cpu/cpu2/online
 
 check_match 'list describes the events' 'last-level cache' "$(uncorectl list lookups)"
-check_fails 'status names the driver' '^Driver +amd_uncore$' uncorectl status
+check_fails 'status names the driver' '^Driver +amd_uncore, on' uncorectl status
 check_fails 'and offers the other' 'Run: modprobe ibs_nb' uncorectl status
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 check_fails "it knows that Debian's kernel may refuse CAP_PERFMON" 'may not count, though' \

@@ -48,7 +48,7 @@ socket=0,node=2:3120 socket=1,node=3:1560 socket=1,node=4:390 socket=1,node=5:62
 
 	labctl say fault uncore_imc_4 ones die=1
 	scrape
-	check_equal 'a broken channel leaves a gap in its node and socket, and not in others' \
+	check_equal 'a broken channel leaves a gap in its node and socket, not in the other socket' \
 		'none none 524160' "$(value 'uncore_dram_read_by_node_bytes_total{socket="1",node="5"}' \
 		'uncore_dram_read_bytes_total{socket="1"}' 'uncore_dram_read_bytes_total{socket="0"}')"
 	labctl say restore

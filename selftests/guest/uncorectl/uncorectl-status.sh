@@ -24,7 +24,7 @@ says 'holders, with their filters' 'perf\[[0-9]+\] has counter 0 of 16 cbox boxe
 	perf stat -a -o /dev/null -e unc_c_tor_occupancy.miss_opcode.sum/filter_opc=0x182/ uncorectl status
 perf stat -a -e uncore_cbox_0/event=0x35,umask=0x1/ true 2>/dev/null
 says 'a refusal' 'Refusals .*uncore_cbox_0 config=0x135 .*filter_opc'
-says 'list reads sysfs' 'unc_q_cto_count.sum encoding: event=0x138 counters: 0, 1, 2, 3 accepts: match0' \
+says 'list reads sysfs' 'unc_q_cto_count.sum .*encoding: event=0x138 counters: 0, 1, 2, 3 accepts: match0' \
 	uncorectl list cto_count
 
 mkdir -p /etc

@@ -70,6 +70,7 @@ icx_uncore_imc_freerunning_events imc_free_running icx
 spr_uncore_imc_events imc spr emr
 spr_uncore_imc_freerunning_events imc_free_running spr emr
 gnr_uncore_imc_events imc gnr srf grr cwf
+dmr_uncore_iio_freerunning_events iio_free_running dmr
 END
 
 # within_constraints TABLE UNIT PLATFORM...: no umask of a code gets a counter that they deny it.
@@ -124,6 +125,9 @@ icx_uncore_m2pcie m2pcie icx
 icx_uncore_m3upi m3upi icx spr emr
 spr_uncore_m2pcie m2pcie spr emr
 spr_uncore_cxlcm cxlcm spr emr gnr srf cwf
+dmr_uncore_cbo cbo dmr
+dmr_uncore_sbo sbo dmr
+dmr_uncore_cxlcm cxlcm dmr
 END
 
 # perf adds up all that it knows by one name, so such a name would count twice.

@@ -10,6 +10,8 @@
 #     A difference from the in-tree driver: see guest/counting/agree.c.
 #   trial TYPE,CONFIG,CONFIG1,CONFIG2,OTHER-ATTRIBUTES
 #     An event with a filter or upper control bits, in hexadecimal, for the proof.
+#   no_sum TYPE
+#     The one box type that has no sum PMU.
 #   known WHAT
 #     A box type, trial or check of the proof that the in-tree driver gets wrong.
 

@@ -29,8 +29,12 @@ totals() {
 	check_equal "each die's caches count" '4000 4000' "$(by_socket $CBOS cbo 0x70)"
 	check_equal "each counter counts its own event" '8 16 24 32' "$(four_events uncore_sum_cbo cbo)"
 	check_equal "the one known hub's free-running counters count once" 4000 \
-		"$(shown uncore_sum_iio_free_running/event=0xff,umask=0x40/ \
+		"$(shown uncore_iio_free_running/clockticks/ \
 			labctl inject iio_free_running 0x40ff 1000 even)"
+	check_equal "and have no sum, which would pass for a total" 0 "$(nr_pmus 'uncore_sum_iio*')"
+	check_equal "the last counter of each bank is in its place" '1 2 3' "$(shown \
+		"$(printf 'uncore_iio_free_running_3/event=0xff,umask=0x%s7/\n' 1 2 3 | paste -sd,)" sh -c \
+		"for i in 1 2 3; do labctl inject uncore_iio_free_running_3 0x\${i}7ff \$i even; done")"
 	check "the broken types are left alone" no_violation
 }
 
@@ -49,7 +53,7 @@ narrow_controls() {
 
 frozen() {
 	labctl freeze global
-	check "a freeze of the hubs is lifted" counts $IMCS imc 0x70
+	check_equal "a freeze of the hubs is lifted" '4000 4000' "$(by_socket $IMCS imc 0x70)"
 	labctl freeze global
 	check "and so is one of the dies" counts $CBOS cbo 0x70
 	check_equal "a freeze in mid-run is noticed" '<not counted>' \

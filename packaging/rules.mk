@@ -70,8 +70,8 @@ uninstall-driver:
 
 install-documents:
 	install -D -m 644 -t "$(DESTDIR)$(DOCUMENTS)" sysfs-events/CREDITS \
-		README.md Documentation/*.rst
-	install -D -m 644 -t "$(DESTDIR)$(DOCUMENTS)/boxes" Documentation/boxes/*
+		README.md Documentation/*.rst Documentation/*.png Documentation/*.svg
+	install -D -m 644 -t "$(DESTDIR)$(DOCUMENTS)/developers" Documentation/developers/*
 	install -D -m 644 -t "$(DESTDIR)$(DOCUMENTS)/ABI/testing" Documentation/ABI/testing/*
 
 uninstall-documents:

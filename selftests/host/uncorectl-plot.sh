@@ -53,7 +53,9 @@ check_equal 'a long run keeps a peak of one sample' '0-100:93' "$(pieces long.sv
 check_equal 'and its gaps' '0-20:46 40-100:46' "$(pieces long.svg 1)"
 check 'though it is thinned' test "$(grep -o ' L' long.svg | wc -l)" -lt 20000
 
-uncorectl plot "$TOP/selftests/host/version-1.rec" -o recording.PNG 2>/dev/null
+cp "$TOP/selftests/host/version-1.rec" bursts.rec
+check 'a recording is drawn' uncorectl plot bursts.rec -o bursts.png
+uncorectl plot bursts.rec -o recording.PNG 2>/dev/null
 check_equal 'a recording is drawn, also as PNG' PNG "$(head -c 4 recording.PNG | tail -c 3)"
 
 name="'; system('touch ran') #\`touch ran\` @x \"<b>&_^{\\"

@@ -9,6 +9,14 @@
 
 MIB=16384	# in cache lines
 
+# device ADDRESS CLASS/NAME BOX MB-IN MB-OUT DIE: the guest has no driver that would name it.
+device() {
+	mkdir -p "/tmp/$1/$2"
+	mount --bind "/tmp/$1" "/sys/bus/pci/devices/$1/"
+	flow "$3" 0x7001000000183 $(($4 * 250000)) "$6"
+	flow "$3" 0x7001000000483 $(($5 * 250000)) "$6"
+}
+
 # The traffic behind the output that the manual shows.
 set_up() {
 	case $LAB_MACHINE in
@@ -25,6 +33,20 @@ set_up() {
 		flow cha 0x0250 50000 die=0
 		flow cha 0x0150 400000 die=1
 		flow cha 0x0250 600000 die=1
+		;;
+	gnr)
+		flow imc 0xcf05 4000000
+		flow imc 0xcf06 4000000
+		flow imc 0xf005 2000000
+		for channel in 4 5 10 11; do
+			flow uncore_imc_$channel 0xcf05 100000000 die=1
+		done
+		flow cha 0xc001fe00000135 3000000 exact
+		flow cha 0x150 3000000
+		flow cha 0x250 1000000
+		flow upi 0xf02 90000000
+		device 0000:14:00.0 nvme/nvme0 uncore_iio_3 2400 300 die=0
+		device 0000:92:00.0 net/eth0 uncore_iio_2 700 900 die=1
 		;;
 	snbep)
 		flow imc 0x0304 1000000 die=0
@@ -51,7 +73,7 @@ set_up() {
 	esac
 	echo 'sleep 1' >workload
 	lab-driver ours
-	# The guide's troubled machine is also tampered with by another tool.
+	# On this machine, the manual shows what another tool has done.
 	[ "$LAB_MACHINE" != hsx ] ||
 		perf stat -a -o /dev/null -e dram_read labctl poke uncore_imc_1 ctl0 0 die=1
 }

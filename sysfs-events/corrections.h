@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The rules of corrections.json, which Documentation/catalogue.rst explains. */
+/* The rules of corrections.json, which Documentation/developers/catalogue.rst explains. */
 #ifndef CORRECTIONS_H
 #define CORRECTIONS_H
 

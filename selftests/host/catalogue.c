@@ -223,7 +223,7 @@ static u32 intel_counters(json_t *entry, const struct decoded *event)
 	return counters;
 }
 
-/* The list in Documentation/catalogue.rst. */
+/* The list in Documentation/developers/catalogue.rst. */
 static bool may_be_absent(json_t *entry)
 {
 	const char *name = text(entry, "EventName"), *filter = text(entry, "Filter");

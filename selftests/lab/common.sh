@@ -17,7 +17,8 @@ die() {
 	exit 2
 }
 
-# These variables name published files that tests compare with: see Documentation/lab.rst.
+# These variables name published files that tests compare with: see
+# Documentation/developers/tests.rst.
 # A check skips if its variable is empty, so a path that leads nowhere must be an error.
 REFERENCES=(PERFMON POWER8_FORMULAS GRR_IMC_EVENTS WESTMERE_NAMES)
 

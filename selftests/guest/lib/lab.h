@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Control of the lab's model from a guest program: see Documentation/lab.rst.
+ * Control of the lab's model from a guest program: see Documentation/developers/lab.rst.
  *
  * A target is a box ("uncore_imc_0"), a type ("imc") or "all", on one die or
  * on LAB_ALL_DIES. Calls return a negative errno on failure: -ENODEV outside

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The statements that build a machine. Documentation/lab.rst explains each. */
+/* The statements that build a machine. Documentation/developers/lab.rst explains each. */
 #include "statement.h"
 
 struct model model;

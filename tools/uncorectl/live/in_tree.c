@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * intel_uncore accepts some events and then counts others, without an error.
- * Documentation/platforms.rst lists the cases. Such an event gets no value.
+ * Documentation/developers/in-tree.rst lists the cases. Such an event gets no value.
  */
 #include "pmu.h"
 

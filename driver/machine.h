@@ -159,6 +159,11 @@ static inline unsigned long uncore_box_key(const struct uncore_type *type, u16 i
 	return (unsigned long)type->index << 16 | id;
 }
 
+/* In the order of their ids. */
+#define uncore_for_each_box(die, type, key, box) \
+	xa_for_each_range(&(die)->boxes, key, box, uncore_box_key(type, 0), \
+			  uncore_box_key(type, U16_MAX))
+
 static inline struct uncore_box *uncore_box_find(struct uncore_die *die,
 						 const struct uncore_type *type, u16 id)
 {

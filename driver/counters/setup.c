@@ -37,8 +37,7 @@ static struct uncore_pmon *create_pmon(struct uncore_box *box, struct uncore_pee
 }
 
 #define for_each_working_box(die, type, key, box) \
-	xa_for_each_range(&(die)->boxes, key, box, uncore_box_key(type, 0), \
-			  uncore_box_key(type, U16_MAX)) \
+	uncore_for_each_box(die, type, key, box) \
 		if (box->state == UNCORE_BOX_WORKS)
 
 static int add_peers(struct uncore_counting *counting, struct uncore_type *type)

@@ -168,24 +168,15 @@ unsigned int uncore_count_enlisted(struct uncore_die *die, struct uncore_type *t
 	return nr;
 }
 
-/* Counts the boxes in use that @id stands for, and lists them in @boxes if that is given. */
-unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
-			       struct uncore_box **boxes)
+/* Whether any box that @id stands for is in use. */
+static bool is_in_use(struct uncore_die *die, struct uncore_type *type, int id)
 {
-	struct uncore_box *box, *first;
-	unsigned int nr = 0;
+	struct uncore_box *box, *first = first_box(die, type);
 
-	first = id == UNCORE_ALL_BOXES ? first_box(die, type) : uncore_box_find(die, type, id);
-	for_each_peer(box, first) {
-		if (box->state != UNCORE_BOX_ABSENT) {
-			if (boxes)
-				boxes[nr] = box;
-			nr++;
-		}
-		if (id != UNCORE_ALL_BOXES)
-			break;
-	}
-	return nr;
+	for_each_peer(box, first)
+		if (box->state != UNCORE_BOX_ABSENT && (id == UNCORE_ALL_BOXES || box->id == id))
+			return true;
+	return false;
 }
 
 /* Why the die's tables from @sources may lack boxes. */
@@ -270,7 +261,7 @@ enum uncore_cause uncore_cause_of(struct uncore_die *die, struct uncore_type *ty
 bool uncore_die_covers(struct uncore_die *die, struct uncore_type *type, int id)
 {
 	/* Pairs with the release in uncore_cpu_online(). */
-	return !smp_load_acquire(&die->probed) || uncore_list_boxes(die, type, id, NULL) ||
+	return !smp_load_acquire(&die->probed) || is_in_use(die, type, id) ||
 	       uncore_cause_of(die, type, &id);
 }
 

@@ -10,10 +10,6 @@
 
 #include "probe.h"
 
-#define for_each_box_of(die, type, key, box) \
-	xa_for_each_range(&(die)->boxes, key, box, uncore_box_key(type, 0), \
-			  uncore_box_key(type, U16_MAX))
-
 /* For a CPU that is online, or has been. */
 void uncore_clusters_add_cpu(unsigned int cpu)
 {
@@ -79,7 +75,7 @@ static const char *misfit(const char *map, struct uncore_die *die, struct uncore
 		highest = max(highest, *digit);
 	if (highest != '0' + nr_clusters - 1)
 		return "it is for another number of clusters";
-	for_each_box_of(die, type, key, box)
+	uncore_for_each_box(die, type, key, box)
 		if (box->state != UNCORE_BOX_ABSENT &&
 		    cluster_in(map, box, 0, 0) == UNCORE_NO_CLUSTER)
 			return "it leaves out a box";
@@ -130,7 +126,7 @@ static bool map_boxes(struct uncore_die *die, struct uncore_type *type)
 			die->id, uncore_machine.nr_clusters, type->desc.name, map, why_not);
 		return false;
 	}
-	for_each_box_of(die, type, key, box)
+	uncore_for_each_box(die, type, key, box)
 		box->cluster = cluster_in(map, box, position++, total);
 	return true;
 }
@@ -141,7 +137,6 @@ void __init uncore_clusters_find(void)
 	struct uncore_type *type;
 	struct uncore_die *die;
 
-	uncore_report_unmatched_cluster_maps();
 	uncore_machine.nr_clusters = count_clusters();
 	if (uncore_machine.nr_clusters < 2)
 		return;
@@ -190,7 +185,7 @@ int uncore_node_of(struct uncore_die *die, struct uncore_type *type, int id, int
 		return box && box->state != UNCORE_BOX_ABSENT ? node_of_cluster(die, box->cluster) :
 								NUMA_NO_NODE;
 	}
-	for_each_box_of(die, type, key, box)
+	uncore_for_each_box(die, type, key, box)
 		if (box->state != UNCORE_BOX_ABSENT)
 			return node_of_cluster(die, box->cluster == UNCORE_NO_CLUSTER ?
 						    UNCORE_NO_CLUSTER : cluster);

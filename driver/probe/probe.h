@@ -50,14 +50,11 @@ struct pci_dev *uncore_find_beside(const struct uncore_die *die, u16 device, u8 
 bool uncore_bus_has(int segment, u8 bus, u16 device);
 bool uncore_can_hold_box(struct pci_dev *pci);
 
-/* leave_out.c */
+/* parameters.c */
 bool uncore_box_is_left_out(const struct uncore_box *box);
 bool uncore_unlisted_are_left_out(const struct uncore_die *die);
-void uncore_report_unmatched(void);
-
-/* cluster_maps.c */
 const char *uncore_cluster_map_given(const struct uncore_die *die, const struct uncore_type *type);
-void uncore_report_unmatched_cluster_maps(void);
+void uncore_report_unmatched(void);
 
 /* clusters.c */
 void uncore_clusters_find(void);
@@ -86,8 +83,6 @@ void uncore_box_discard(struct uncore_box *box);
 void uncore_box_mark_broken(struct uncore_box *box, enum uncore_cause cause);
 int uncore_box_enlist(struct uncore_box *box, enum uncore_cause cause, bool maybe_unfitted);
 unsigned int uncore_count_enlisted(struct uncore_die *die, struct uncore_type *type);
-unsigned int uncore_list_boxes(struct uncore_die *die, struct uncore_type *type, int id,
-			       struct uncore_box **boxes);
 enum uncore_cause uncore_die_cause(const struct uncore_die *die, bool with_tables);
 enum uncore_cause uncore_box_cause(struct uncore_die *die, struct uncore_type *type, u16 id);
 enum uncore_cause uncore_cause_of(struct uncore_die *die, struct uncore_type *type, int *id);

@@ -124,7 +124,7 @@ hotplug() {
 
 parameter() {
 	lab-driver ours clusters=IMC=000011112222,uncore_imc:die1=222211110000 clusters=cha=none
-	check_equal 'the parameter reads back' imc=000011112222,imc:die1=222211110000,cha=none \
+	check_equal 'the parameter reads back' imc=000011112222,uncore_imc:die1=222211110000,cha=none \
 		"$(cat /sys/module/uncore_pmu/parameters/clusters)"
 	expected='N0=15 N1=240 N2=3840 N3=7680 N4=480 N5=30'
 	check_equal 'each die can have a map' "$expected" "$(by node dram_read "$READS")"

@@ -17,7 +17,7 @@ static void limit_time(void *unused)
 /* Returns whether the test checked anything. */
 static bool run_test(char *path)
 {
-	char *command[] = { path, NULL };
+	char **command = (char *[]){ path, NULL };
 	g_autofree char *output = NULL, *errors = NULL;
 	g_autoptr(GError) error = NULL;
 	int status;

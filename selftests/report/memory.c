@@ -199,9 +199,9 @@ static void settle_idle_boxes(char *seen, const char *assumed)
 	}
 }
 
-/* Adds the map that was seen to @parameter, and returns how the driver's compares with it. */
+/* Sets @map to the one that was seen, and returns how the driver's compares with it. */
 static enum outcome judge_map(const struct census *census, const struct box_type *type, int die,
-			      GString *parameter)
+			      char **map)
 {
 	g_autoptr(GString) seen = g_string_new(NULL);
 	g_autoptr(GString) assumed = g_string_new(NULL);
@@ -218,12 +218,12 @@ static enum outcome judge_map(const struct census *census, const struct box_type
 		finding(has_map ? FAILED : NOTED,
 			"%s, die %d: the boxes do not divide among the nodes: %s (%c counts for several, %c for none)",
 			type->name, die, seen->str, SHARED, IDLE);
-		g_string_append_printf(parameter, ",%s:die%d=none", type->name, die);
+		*map = g_strdup(UNCORE_CLUSTERS_NONE);
 		return has_map ? FAILED : PASSED;
 	}
 
 	settle_idle_boxes(seen->str, assumed->str);
-	g_string_append_printf(parameter, ",%s:die%d=%s", type->name, die, seen->str);
+	*map = g_strdup(seen->str);
 	if (!has_map) {
 		finding(NOTED, "%s, die %d: the driver has no map, and the counts show %s",
 			type->name, die, seen->str);
@@ -239,11 +239,31 @@ static enum outcome judge_map(const struct census *census, const struct box_type
 	return PASSED;
 }
 
+/* @maps has one for each die, or NULL where none was seen. */
+static void add_to_parameter(GString *parameter, const struct box_type *type, char **maps)
+{
+	bool alike = maps[0];
+
+	for_each_die(die)
+		alike &= !g_strcmp0(maps[0], maps[die]);
+	if (alike)
+		g_string_append_printf(parameter, ",%s=%s", type->name, maps[0]);
+	for_each_die(die) {
+		if (!alike && maps[die])
+			g_string_append_printf(parameter, ",%s:die%d=%s", type->name, die,
+					       maps[die]);
+	}
+}
+
 void check_clusters(const struct boxes *all)
 {
 	g_autoptr(GString) parameter = g_string_new(NULL);
+	g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func(g_free);
 	enum outcome gravest = PASSED, outcome;
+	char *(*maps)[machine.nr_dies];
 
+	g_ptr_array_set_size(seen, all->nr_types * machine.nr_dies);
+	maps = (void *)seen->pdata;
 	if (machine.nr_nodes == machine.nr_dies)
 		finding(PASSED, "no die is divided into nodes");
 	for_each_die(die) {
@@ -251,13 +271,16 @@ void check_clusters(const struct boxes *all)
 
 		if (machine.dies[die].nr_nodes > 1 && take_census(&census, all, die)) {
 			for_each_type(type, all) {
-				outcome = judge_map(&census, type, die, parameter);
+				outcome = judge_map(&census, type, die,
+						    &maps[type - all->types][die]);
 				gravest = MAX(gravest, outcome);
 			}
 		}
 		meter_clear(&census.meter);
 		g_free(census.counts);
 	}
+	for_each_type(type, all)
+		add_to_parameter(parameter, type, maps[type - all->types]);
 	if (gravest != PASSED)
 		finding(gravest, "for right sums by node, put this line in /etc/modprobe.d/uncore-pmu-clusters.conf and reload: options uncore_pmu clusters=%s",
 			parameter->str + strlen(","));

@@ -248,24 +248,37 @@ clusters() {
 	report --load
 	shows "without a map, the report finds one" '^# noted: imc, die 1: .* no map, .* show 000111$'
 	parameter=$(sed -n 's/.* options uncore_pmu //p' /tmp/told)
-	check_equal "and prints the parameter" \
-		clusters=cha:die0=0101,imc:die0=000111,cha:die1=0101,imc:die1=000111 "$parameter"
+	check_equal "and prints the parameter" clusters=cha=0101,imc=000111 "$parameter"
 
 	lab-driver ours "$parameter"
 	report --swap-drivers
-	check_equal "the module takes it, and the report confirms it" "ppppppppppsppp 0" "$(results)"
+	# The in-tree driver misses an M2PCIe, and leaves the filter of llc_misses at zero.
+	check_equal "the module takes it, and the report confirms it" "ppppppppppsnnp 0" "$(results)"
+	shows "a box that only ours has is noted" '^# noted: only uncore_pmu has: uncore_m2pcie_3:die0'
+	shows "and so is a count" '^# noted: cha: only uncore_pmu counts llc_misses'
 	shows "for each type and die" '^# passed: cha, die 1: the counts confirm .* 0101$'
-	check_match "the map outlasts the swap" imc:die1=000111 \
+	check_match "the map outlasts the swap" imc=000111 \
 		"$(cat /sys/module/uncore_pmu/parameters/clusters)"
 
-	MAP_imc=111000 report --load
-	shows "a wrong map fails" "^# FAILED: imc, die 0: the driver's map is 000111, .* show 111000$"
-	tells "and the right one is printed" 'clusters=.*imc:die0=111000'
+	MAP_imc_1=111000 report --load
+	shows "a wrong map fails" "^# FAILED: imc, die 1: the driver's map is 000111, .* show 111000$"
+	tells "and the right one is printed" '=cha=0101,imc:die0=000111,imc:die1=111000$'
 	MAP_imc=00-1-1 report --load
 	shows "channels without memory are no fault" '^ok 10 each node has the boxes .* it$'
 	unset MAP_cha
 	report --load
 	shows "boxes that serve every node fail a map" '^# FAILED: cha, die 0: .* do not divide .*\?{4}'
+}
+
+# Granite Rapids with three nodes on each socket, and its 120 CHAs.
+built_in_map() {
+	export NODES=3 MAP_imc=110022110022
+	MAP_cha=$(for cluster in 0 1 2; do printf %040d 0 | tr 0 $cluster; done)
+	export MAP_cha
+	report --swap-drivers
+	check_equal "a large machine passes" "ppppppppppsppp 0" "$(results)"
+	shows "the built-in map is confirmed" "^# passed: imc, die 1: the counts confirm .* $MAP_imc$"
+	check_no_match "and no parameter is asked for" 'clusters=' "$(cat /tmp/told)"
 }
 
 report-traffic clocks >/tmp/flows

@@ -6,8 +6,9 @@
  * report-traffic counts        sends each box a number of its own, and prints what is counted
  * report-traffic hold          keeps an event open
  * report-traffic CPU NODE MIB  stands in for the workload. It sends PERCENT (100) of what it
- *                              claims, or IN_TREE_PERCENT under that driver. With MAP_type,
- *                              only the boxes whose digit is the node's cluster get any.
+ *                              claims, or IN_TREE_PERCENT under that driver. With MAP_type
+ *                              or MAP_type_die, only the boxes whose digit is the node's
+ *                              cluster get any.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -89,8 +90,10 @@ static void send_lines(const char *type, uint64_t config, int die, int cluster, 
 	int nr_boxes = lab_boxes(&boxes), nr = 0;
 	char variable[40], *map;
 
-	sprintf(variable, "MAP_%s", type);
+	sprintf(variable, "MAP_%s_%d", type, die);
 	map = getenv(variable);
+	sprintf(variable, "MAP_%s", type);
+	map = map ?: getenv(variable);
 	for (const struct lab_box *box = boxes; box < boxes + nr_boxes; box++)
 		if (box->die == die && !box->unused && !strcmp(box->type, type) &&
 		    (!map || (box->index < strlen(map) && map[box->index] == '0' + cluster)))

@@ -379,7 +379,7 @@ complete_line() {
 		echo "${COMPREPLY[*]}"' - "$@"
 }
 check_equal 'completion' 'status stat|--formulas|snbep|llc,uncore_frequency' \
-	"$(complete_line st)|$(complete_line stat --f)|$(complete_line list -p snb)|$(
+	"$(complete_line st)|$(complete_line stat --f)|$(complete_line list -p snbe)|$(
 		complete_line eval -p gnr -M llc,unc)"
 make -s -C "$TOP" uninstall-uncorectl DESTDIR="$work/root" PREFIX=/opt
 check_silent 'uninstalling leaves no file' find root -type f

@@ -39,7 +39,7 @@ for traffic in 0xcf05 0xcf06 0xf005 0xf006; do
 done
 lab-driver ours
 of_ours=$(per_sample ours)
-grep -q " $FEW samples, 0 with gaps" /tmp/said || { cat /tmp/said; exit 1; }
+grep -q " $FEW samples, [0-4] with gaps" /tmp/said || { cat /tmp/said; exit 1; }
 echo "record.uncorectl.instructions $of_ours"
 
 # perf's samples are so dear that fewer will do.

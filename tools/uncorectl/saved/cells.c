@@ -20,7 +20,7 @@ void cells_init(struct cells *cells, struct saved *saved)
 		.by_kind = index_new(),
 		.by_meaning = index_new(),
 		.wanted = g_array_new(false, false, sizeof(struct event)),
-		.feeds = g_array_new(false, false, sizeof(struct feed)),
+		.feeds = g_array_sized_new(false, false, sizeof(struct feed), 1),
 		.scopes = g_array_new(false, false, sizeof(struct scope)),
 	};
 }

@@ -31,7 +31,7 @@ goes() {
 
 # unusual SCOPE VALUE [PERCENT]: prints each other value.
 unusual() {
-	awk -F, -v scope="$1" -v value="$2" -v percent="${3:-2}" '$2 == scope && $4 != "" { n++
+	awk -F, -v scope="$1" -v value="$2" -v percent="${3:-4}" '$2 == scope && $4 != "" { n++
 		if ($4 < value * (1 - percent / 100) || $4 > value * (1 + percent / 100)) print $4 }
 		END { if (!n) print "no value at all" }' out.csv
 }
@@ -45,7 +45,7 @@ record -I 50us -n 2000
 says 'an idle machine is sampled every 50 us, and never throttled' \
 	' 2000 samples, (0 with gaps|1?[0-9] with gaps: [0-9]+ late);.* exit 0'
 # A reading takes time, and the lab may run another CPU in the middle of it.
-check '98% of the values are within 2%' test "$(unusual total 11520 | wc -l)" -le 40
+check '98% of the values are within 2%' test "$(unusual total 11520 2 | wc -l)" -le 40
 check_silent 'and the others within what a reading may take' unusual total 11520 25
 check_equal 'the last sample ends at 0.1 s' 0.100000 "$(tail -n 1 out.csv | cut -d, -f1)"
 

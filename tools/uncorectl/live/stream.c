@@ -210,7 +210,7 @@ static s64 length_of(const struct stream *stream, const struct totals *now, s64 
 	s64 between_starts = now->enabled - stream->last.enabled;
 	s64 between_ends = now->values[clock] - stream->last.values[clock];
 
-	if (llabs(between_ends - between_starts) > 3 * stream->cost + interval / 20)
+	if (llabs(between_ends - between_starts) > 3 * stream->cost + interval / 50)
 		return 0;
 	return (between_starts + between_ends) / 2;
 }

@@ -57,7 +57,8 @@ static noinline void verify_in_rotation(struct uncore_count *count, u32 counters
 	struct uncore_round *round = &count->peers->round;
 	unsigned int nr = count->nr_accumulators, i = (unsigned int)round->number % nr;
 
-	if (!round->unfrozen && now - count->peers->unfrozen_at > (now - count->read_at) / LATE_PART)
+	if (!round->unfrozen &&
+	    now - count->peers->unfrozen_at > (now - count->read_at) / LATE_PART)
 		uncore_verify_unfrozen(count->accumulators[i]->pmon, now, 1);
 	round->unfrozen = true;
 

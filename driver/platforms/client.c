@@ -58,8 +58,8 @@ static BOX_TYPE(snb_imc) = {
 static BOX_TYPE(tgl_imc_free_running) = { IMC_FREE_RUNNING(0x5000) };
 
 /*
- * Package C7 can clear the global enable (Intel's erratum HSD158). One core in a
- * shallower state prevents that, and C7 takes at least 87 us to leave on these parts.
+ * Package C7 can clear the global enable on these parts. One core in a shallower
+ * state prevents that, and Linux's intel_idle gives C7 an exit latency of 87 us or more.
  */
 #define SHALLOWER_THAN_C7	80
 #define FORGETFUL_ENABLE(msr) \

@@ -116,7 +116,8 @@ static bool has_name(const struct item *item, const char *name)
 	size_t prefix = str_has_prefix(item->text, PREFIX);
 
 	name += str_has_prefix(name, PREFIX);
-	return prefix + strlen(name) == item->name_length && str_has_prefix(item->text + prefix, name);
+	return prefix + strlen(name) == item->name_length &&
+	       str_has_prefix(item->text + prefix, name);
 }
 
 /* Returns NULL if no item applies. A die's own beats a general one, and a later an earlier. */

@@ -84,7 +84,8 @@ static void as_saved_run(const char *data, size_t size)
 				struct value value = metric_evaluate(saved.chosen.list[m],
 								     &saved.sample.scopes[s]);
 
-				assert(value.state || (isfinite(value.number) && value.counted <= 1));
+				assert(value.state ||
+				       (isfinite(value.number) && value.counted <= 1));
 			}
 		}
 	}

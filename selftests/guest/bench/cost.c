@@ -113,7 +113,7 @@ static void measure(enum phase phase, uint64_t least[FIGURES])
 	static struct lab_tally tally;
 
 	if (lab_tally_reset())
-		errx(1, "only the lab can measure costs");
+		errx(1, "only the lab can tell what a job costs");
 	run_phase(phase);
 	lab_tally(&tally);
 

@@ -3,6 +3,7 @@
 #
 # On gnr: the guest instructions of one sample of the LLC miss latency, and of the default metrics,
 # by uncorectl on our driver and by perf stat -I on the in-tree one. Needs a kernel that knows the part.
+# shellcheck disable=SC2317
 set -e
 # shellcheck disable=SC3040
 set -o pipefail

@@ -3,6 +3,7 @@
 #
 # Other tools use the registers while perf counts steady traffic on the memory channels of two
 # dies. For machines with a global freeze.
+# shellcheck disable=SC2119
 # shellcheck source=selftests/guest/lib/faults.sh
 . faults.sh
 

@@ -96,7 +96,7 @@ struct box {
 	uint64_t blind[LAB_REG_CTR], blind_ones[LAB_REG_CTR];
 	uint64_t reserved;		/* bits of its type's controls that this box lacks */
 	GPtrArray *streams, *held;
-	struct stream *clock;		/* the stream of its fixed counter, if that ticks by itself */
+	struct stream *clock;		/* feeds its fixed counter, if that ticks by itself */
 
 	enum fault fault, built_with;
 	uint64_t fault_after, fault_times;

@@ -402,7 +402,8 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 				derive(top, top->number, top + 1);
 		} else {
 			top--;
-			derive(top, calculate(step->operation, top->number, top[1].number), top + 1);
+			derive(top, calculate(step->operation, top->number, top[1].number),
+			       top + 1);
 		}
 	}
 	return *top;

@@ -50,7 +50,8 @@ void series_visit(struct series_list *list, struct report *report, const struct 
 
 			if (!is_shown(metric, sample, scope))
 				continue;
-			if (!series || series->metric != metric || strcmp(series->label, scope->label))
+			if (!series || series->metric != metric ||
+			    strcmp(series->label, scope->label))
 				*place = find(list, metric, sample, scope);
 			visit(context, *place, scope, report_value(report, metric, scope));
 		}

@@ -207,7 +207,8 @@ void summary_finish(struct summary *summary)
 		print_table(summary);
 	else
 		for_each_item(series, summary->series.all)
-			(report->format == FORMAT_CSV ? print_csv : print_json)(report->file, series);
+			(report->format == FORMAT_CSV ? print_csv : print_json)(report->file,
+										series);
 	series_clear(&summary->series, free_statistics);
 	g_free(summary);
 }

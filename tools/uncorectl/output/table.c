@@ -150,8 +150,9 @@ void table_print(struct report *report, const struct sample *sample)
 {
 	/* A saved run may bring further metrics after its first sample. */
 	for (; report->nr_measured < report->metrics->nr; report->nr_measured++)
-		report->name_width = MAX(report->name_width,
-					 (int)strlen(report->metrics->list[report->nr_measured]->name));
+		report->name_width =
+			MAX(report->name_width,
+			    (int)strlen(report->metrics->list[report->nr_measured]->name));
 	if (report->driver && !report->headed_scopes)
 		fprintf(report->file, "Counted by %s\n", report->driver);
 	(report->by_rows ? print_by_rows : print_by_columns)(report, sample);

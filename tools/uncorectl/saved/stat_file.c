@@ -187,7 +187,8 @@ static bool take_fields(struct stat_file *file, char *fields[COLUMNS], const siz
 		problem = "expected a scope, a metric and a status";
 	else if (*fields[TIME] && isnan(entry->numbers[TIME]))
 		problem = "expected seconds as the time";
-	else if (!entry->state && (isnan(entry->numbers[VALUE]) || !(entry->numbers[COUNTED] <= 100)))
+	else if (!entry->state &&
+		 (isnan(entry->numbers[VALUE]) || !(entry->numbers[COUNTED] <= 100)))
 		problem = "expected a value without thousands separators, and a percentage";
 	if (problem) {
 		saved_bad_line(file->saved, problem, line);
@@ -267,7 +268,8 @@ static bool read_line(struct stat_file *file)
 		entry->state = VALUE_OK;
 		return true;
 	}
-	return lines_decode(lines) && (file->separator ? parse_row : parse_object)(file, lines->text);
+	return lines_decode(lines) &&
+	       (file->separator ? parse_row : parse_object)(file, lines->text);
 }
 
 static bool read_entry(struct stat_file *file)
@@ -319,7 +321,8 @@ static void check_names(struct saved *saved)
 		bool found = !*g_strstrip(*word);
 
 		for (size_t m = 0; m < saved->chosen.nr && !found; m++)
-			found = metrics_names_cover(saved->known, *word, saved->chosen.list[m]->name);
+			found = metrics_names_cover(saved->known, *word,
+						    saved->chosen.list[m]->name);
 		if (found)
 			continue;
 		warnx("%s has no value of %s, and no counts to work one out", saved->lines.path,

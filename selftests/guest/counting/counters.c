@@ -143,6 +143,20 @@ TEST_F(box, a_group_keeps_to_one_pmu)
 	EXPECT_TRUE(always_ran(OPEN(leader, RAW, IMC, PLAIN_EVENT)));
 }
 
+/* CPU 0 serves the first die, and the core keeps a group on one CPU. */
+TEST_F(box, a_group_on_a_cpu_that_does_not_serve_is_refused_with_a_reason)
+{
+	struct perf_event_attr attr;
+	int leader;
+
+	ASSERT_EQ(0, event_encode(&attr, "software/config=%d/", PERF_COUNT_SW_CPU_CLOCK));
+	leader = event_open_attr(&attr, 1, NO_GROUP);
+	ASSERT_LE(0, leader);
+	ASSERT_EQ(0, event_encode(&attr, RAW, IMC, PLAIN_EVENT));
+	EXPECT_EQ(-EINVAL, event_open_attr(&attr, 1, leader));
+	EXPECT_TRUE(refused_for(IMC, "its group is on CPU 1, but CPU 0 serves die 0"));
+}
+
 TEST_F(box, multiplexing_reports_true_times)
 {
 	struct contender events[5];

@@ -9,6 +9,8 @@
 
 #include "uncore_platform.h"
 
+#define UNCORE_MAX_NAME	120	/* characters of an event's name */
+
 enum uncore_listing {
 	UNCORE_PUBLISHED,	/* NAME.sum, and NAME on box PMUs where that is cheap */
 	UNCORE_COMMON,		/* NAME.sum, and NAME on every box PMU */

@@ -88,9 +88,9 @@ static int set_name(struct event *event)
 	g_autofree char *name = g_ascii_strdown(entry_text(&event->entry, KEY_EVENT_NAME), -1);
 	const char *suffix = strrchr(name, '.');
 
-	if (g_strlcpy(event->name, name, sizeof(event->name)) > MAX_NAME)
+	if (g_strlcpy(event->name, name, sizeof(event->name)) > UNCORE_MAX_NAME)
 		return refuse(event, "the name is unfit: it is longer than %d characters",
-			      MAX_NAME);
+			      UNCORE_MAX_NAME);
 	if (!g_ascii_isalpha(*name) ||
 	    name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_.")])
 		return refuse(event,

@@ -8,14 +8,13 @@
 #include "uncore_catalogue.h"
 
 #define MAX_EVENTS		50000	/* of a platform */
-#define MAX_NAME		120
 #define MAX_DEPTH		4	/* of directories, and of files that include others */
 #define UNREACHABLE		(-1)	/* as a box type: nobody publishes its registers */
 
 struct event {
 	struct entry entry;
 
-	char name[MAX_NAME + 1];
+	char name[UNCORE_MAX_NAME + 1];
 	int type;			/* the box type's index in the platform, or UNREACHABLE */
 	u8 nth_box;			/* the only box that has it, counted from 1, or 0 */
 	bool left_out;			/* the driver could not count the event */

@@ -7,6 +7,7 @@
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
+#include <linux/string_helpers.h>
 
 #include "attributes.h"
 
@@ -138,9 +139,19 @@ static void list_events(struct directory *dir, const void *data)
 		const char *suffix = event->listing == UNCORE_PORTABLE ? "" : selection->suffix;
 		const char *name = strings + event->name;
 		size_t first = dir->nr_files;
+		char capitals[UNCORE_MAX_NAME + 1];
 
 		if (!(selection->listings & BIT(event->listing)))
 			continue;
+		/*
+		 * Linux's resctrl tests add up a box's cas_count_read* files by event and
+		 * umask alone, so an event of two codes would count its first one again.
+		 * They pass over a name in capitals, which perf takes in any case.
+		 */
+		if (!*selection->suffix && strstr(strings + event->terms, "event2=")) {
+			string_upper(capitals, name);
+			name = capitals;
+		}
 		dir_add(dir, name, suffix, "", strings + event->terms);
 		dir_add(dir, name, suffix, ".scale", strings + event->scale);
 		dir_add(dir, name, suffix, ".unit", strings + event->unit);

@@ -149,7 +149,7 @@ static const char *name_on_box(const struct named *event, bool *listed)
 {
 	static char terms[256];
 
-	*listed = !event->portable && pmu_text("%s/events/%s", event->box->name, event->name);
+	*listed = !event->portable && pmu_event_terms(event->box->name, event->name);
 	if (*listed)
 		return event->name;
 	snprintf(terms, sizeof(terms), "%s",

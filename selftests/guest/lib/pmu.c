@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -40,6 +41,15 @@ char *pmu_text(const char *path, ...)
 		return NULL;
 	text[size - (size && text[size - 1] == '\n')] = '\0';
 	return text;
+}
+
+char *pmu_event_terms(const char *pmu, const char *name)
+{
+	char *capitals = strdupa(name);
+
+	for (char *letter = capitals; *letter; letter++)
+		*letter = toupper(*letter);
+	return pmu_text("%s/events/%s", pmu, name) ?: pmu_text("%s/events/%s", pmu, capitals);
 }
 
 int pmu_type(const char *pmu)
@@ -127,7 +137,7 @@ static int apply_term(struct perf_event_attr *attr, const char *pmu, char *term)
 		*word |= value;
 		return 0;
 	}
-	text = term ? NULL : pmu_text("%s/events/%s", pmu, name);
+	text = term ? NULL : pmu_event_terms(pmu, name);
 	if (text)
 		return apply_terms(attr, pmu, text);
 	text = pmu_text("%s/format/%s", pmu, name);

@@ -28,6 +28,9 @@
  */
 char *pmu_text(const char *path, ...) FORMATTED(1);
 
+/* Likewise for an event's file, whose name may be in capitals, as perf allows. */
+char *pmu_event_terms(const char *pmu, const char *name);
+
 int pmu_type(const char *pmu);
 
 /* Fills @cpus from the PMU's cpumask, and returns how many there are. */

@@ -160,11 +160,13 @@ TEST_F(die, a_group_in_a_cgroup_moves_or_ends)
 	leader = syscall(SYS_perf_event_open, &attr, cgroup, self->serving, NO_GROUP,
 			 PERF_FLAG_PID_CGROUP);
 	ASSERT_GE(leader, 0);
-	member = open_box(self->box, leader, FIRST);
+	/* With the same code, the two would be one figure and fail together. */
+	member = open_box(self->box, leader, SECOND);
 	ASSERT_GE(member, 0);
 
 	ASSERT_EQ(0, set_online(self->serving, false));
 	sent = send_to(self->box, FIRST);
+	send_to(self->box, SECOND);
 	EXPECT_EQ(sent, event_count(plain));
 	count = event_count(member);
 	EXPECT_EQ(count < 0 ? -ENODATA : sent, count);

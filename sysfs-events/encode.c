@@ -268,11 +268,12 @@ int encode_event(const struct uncore_platform *platform, struct event *event)
 {
 	const struct uncore_type_desc *desc;
 
-	if (find_type(platform, event))
-		return -1;
-	/* Intel numbers free-running counters in a way that does not say where they are. */
-	if (event->type == UNREACHABLE || is_kind(event, "FREERUN")) {
+	/* Intel's units and numbers do not say where a free-running counter is. */
+	if (is_kind(event, "FREERUN"))
 		event->type = UNREACHABLE;
+	else if (find_type(platform, event))
+		return -1;
+	if (event->type == UNREACHABLE) {
 		event->left_out = true;
 		return 0;
 	}

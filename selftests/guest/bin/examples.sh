@@ -78,12 +78,13 @@ set_up() {
 		perf stat -a -o /dev/null -e dram_read labctl poke uncore_imc_1 ctl0 0 die=1
 }
 
-# Times and process ids differ from run to run, and rates by up to 1%.
+# Times, shares and process ids differ from run to run, and rates by up to 1%.
 shows() {
 	printf '%s\n' "$output" | EXPECTED=$expected awk '
 	function words(line, list) {
 		gsub(/[0-9-]+T[0-9:]+/, "TIME", line)
 		gsub(/pid=[0-9]+/, "pid", line)
+		gsub(/\*|counted [0-9.]+%/, "", line)
 		return split(line, list, " ")
 	}
 	function alike(a, b) {

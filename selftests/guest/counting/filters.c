@@ -20,7 +20,9 @@
 #define OCCUPANCY	0x0836
 #define READS		CBOX "/unc_c_tor_inserts.opcode,filter_opc=0x182/"
 #define RFOS		CBOX "/unc_c_tor_inserts.opcode,filter_opc=0x180/"
-#define WATCHER		CBOX "/unc_c_counter0_occupancy/"
+#define TOR_OCCUPANCY	CBOX "/event=0x36,umask=0x8/"
+#define IRQ_OCCUPANCY	CBOX "/event=0x11,umask=0x1/"
+#define WATCHER		CBOX "/event=0x1f/"
 
 FIXTURE(snbep) {};
 
@@ -191,7 +193,7 @@ TEST_F(snbep, qpi_matches_packets_under_a_mask)
 	NEED_MODEL();
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		uint64_t mask = (1ull << fields[i].bits) - 1, match = 1ull << fields[i].low;
-		int fd = OPEN(NO_GROUP, QPI "/unc_q_cto_count,match%s=1,mask%s=%#lx/",
+		int fd = OPEN(NO_GROUP, QPI "/event=0x138,match%s=1,mask%s=%#lx/",
 			      fields[i].suffix, fields[i].suffix, mask);
 		int64_t sent = burst(QPI, 0x200038, match, 0);
 
@@ -278,8 +280,8 @@ TEST_F(snbep, a_lone_watcher_counts_while_its_process_has_an_event_on_counter_0)
 
 TEST_F(snbep, watchers_see_only_their_own_events)
 {
-	int tor = OPEN(NO_GROUP, CBOX "/unc_c_tor_occupancy.all/");
-	int ingress = OPEN(NO_GROUP, CBOX "/unc_c_rxr_occupancy.irq/");
+	int tor = OPEN(NO_GROUP, TOR_OCCUPANCY);
+	int ingress = OPEN(NO_GROUP, IRQ_OCCUPANCY);
 	struct contender events[] = {
 		{ OPEN(tor, WATCHER), OCCUPANCY },
 		{ OPEN(ingress, WATCHER), 0x0111 },
@@ -297,11 +299,11 @@ TEST_F(snbep, a_watcher_outlives_its_leader)
 	int64_t sent;
 
 	NEED_MODEL();
-	leader = OPEN(NO_GROUP, CBOX "/unc_c_tor_occupancy.all/");
+	leader = OPEN(NO_GROUP, TOR_OCCUPANCY);
 	watcher = OPEN(leader, WATCHER);
 	sent = burst(CBOX, OCCUPANCY, 0, 0);
 	close(leader);
-	OPEN(NO_GROUP, CBOX "/unc_c_rxr_occupancy.irq/");
+	OPEN(NO_GROUP, IRQ_OCCUPANCY);
 	for (int i = 0; i < 10; i++) {
 		burst(CBOX, 0x0111, 0, 0);
 		usleep(3000);

@@ -219,13 +219,26 @@ static char *apply_rules(struct counter *counter)
 	return NULL;
 }
 
+/* A named event that only one box has says so in its last term. */
+static int take_box(char *terms)
+{
+	static const char term[] = ",nth_box=";
+	char *found = strstr(terms, term);
+
+	if (!found)
+		return EVERY_BOX;
+	*found = '\0';
+	return strtol(found + strlen(term), NULL, 0) - 1;
+}
+
 char *pmu_encode(const struct pmu *pmu, const char *terms, const char *overrides,
 		 struct counter *counter)
 {
+	char *own = strdupa(terms), *error;
 	struct term_bits bits = {};
-	char *error = set_terms(pmu, terms, &bits) ?: set_terms(pmu, overrides, &bits);
 
-	*counter = (struct counter){ .pmu = pmu, .box = EVERY_BOX, .scale = 1 };
+	*counter = (struct counter){ .pmu = pmu, .box = take_box(own), .scale = 1 };
+	error = set_terms(pmu, own, &bits) ?: set_terms(pmu, overrides, &bits);
 	memcpy(counter->config, bits.words, sizeof(bits.words));
 	if (!error && pmu->per_die && pmu->desc)
 		return apply_rules(counter);
@@ -258,9 +271,13 @@ static char *choose_box(struct counter *counter, const struct event *event)
 	/* The PMUs of a platform, as opposed to a machine, have no boxes to choose from. */
 	if (!pmu->driver || !pmu->boxes->len)
 		return NULL;
-	counter->any_box = event->one_unit;
-	counter->box = event->one_unit ? g_array_index(pmu->boxes, struct box, 0).number :
-					 event->box;
+	if (counter->box == EVERY_BOX) {
+		counter->any_box = event->one_unit;
+		counter->box = event->one_unit ? g_array_index(pmu->boxes, struct box, 0).number :
+						 event->box;
+	} else if (event->box != EVERY_BOX && event->box != counter->box) {
+		return g_strdup_printf("only box %d of %s has it", counter->box, pmu->name);
+	}
 	if (counter->box != EVERY_BOX && !has_box(pmu, counter->box))
 		return g_strdup_printf("%s has no box %d", pmu->name, counter->box);
 	return NULL;

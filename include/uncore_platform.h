@@ -353,6 +353,12 @@ struct uncore_platform {
 
 extern const struct uncore_type_desc uncore_unknown_type;
 
+/* A fixed window holds only some of a die's boxes, whose sum would pass for a total. */
+static inline bool uncore_has_total(const struct uncore_type_desc *desc)
+{
+	return desc->finder != UNCORE_IN_FIXED_WINDOW;
+}
+
 static inline bool uncore_rule_applies(const struct uncore_filter_rule *rule, u64 config)
 {
 	return (config & rule->mask) == rule->config;

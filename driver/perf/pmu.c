@@ -180,8 +180,7 @@ static int register_new_pmus(struct uncore_type *type)
 		xa_set_mark(&type->ids, id, HAS_PMU);
 	}
 
-	/* A fixed window holds only some of a die's boxes, whose sum would pass for a total. */
-	if (type->desc.finder == UNCORE_IN_FIXED_WINDOW)
+	if (!uncore_has_total(&type->desc))
 		return 0;
 
 	for (; type->nr_ids && type->nr_sums < nr_sums; type->nr_sums++) {

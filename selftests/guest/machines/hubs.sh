@@ -38,6 +38,15 @@ totals() {
 	check "the broken types are left alone" no_violation
 }
 
+one_hub() {
+	check_match "uncorectl lists the free-running counters without a sum" '^uncore_iio_free_running:' \
+		"$(uncorectl list uncore_iio_free_running)"
+	check_fails "and gives no total of them" 'only a part of a socket' \
+		uncorectl stat -e uncore_iio_free_running/clockticks/ true
+	check_match "but counts one box" ',S0,.*,1000,,ok,' "$(uncorectl stat --csv \
+		-e uncore_iio_free_running_1/clockticks/ labctl inject iio_free_running 0x40ff 1000 even)"
+}
+
 wide_controls() {
 	check_equal "upper bits of a control count" '1.00 1.00' \
 		"$(by_socket pcie_data_in itc 0x10100000013b 32768)"

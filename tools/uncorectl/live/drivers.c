@@ -68,14 +68,17 @@ static void find_rules(struct pmu *pmu, const struct uncore_catalogue *catalogue
 static struct pmu *intel_type(struct pmus *pmus, const char *type, bool ours)
 {
 	char name[UNCORE_NAME_SIZE];
-	struct pmu *pmu;
+	struct pmu rules = {}, *pmu;
+	bool sum;
 
-	uncore_format_pmu_name(name, type, ours, UNCORE_UNNUMBERED);
+	find_rules(&rules, pmus->catalogue, type);
+	sum = ours && (!rules.desc || uncore_has_total(rules.desc));
+	uncore_format_pmu_name(name, type, sum, UNCORE_UNNUMBERED);
 	pmu = pmu_called(pmus, name, ours ? DRIVER_OURS : DRIVER_IN_TREE);
 	if (pmu->per_die)
 		return pmu;
 	pmu->per_die = true;
-	pmu->sum = ours;
+	pmu->sum = sum;
 	find_rules(pmu, pmus->catalogue, type);
 	/* Our module may have private events built in, and the in-tree one lists hardly any. */
 	pmu->sysfs_names = ours || !pmu->desc;

@@ -278,6 +278,8 @@ static char *choose_box(struct counter *counter, const struct event *event)
 	} else if (event->box != EVERY_BOX && event->box != counter->box) {
 		return g_strdup_printf("only box %d of %s has it", counter->box, pmu->name);
 	}
+	if (counter->box == EVERY_BOX && pmu->desc && !uncore_has_total(pmu->desc))
+		return g_strdup_printf("%s covers only a part of a socket: name one box", pmu->name);
 	if (counter->box != EVERY_BOX && !has_box(pmu, counter->box))
 		return g_strdup_printf("%s has no box %d", pmu->name, counter->box);
 	return NULL;

@@ -53,7 +53,11 @@ broken_boxes() {
 	check_match "the log points to the status" '^2 boxes do not; see' "$(logged)"
 
 	reload 'fault uncore_cbox_7 gp'
-	check "a box that faults on every socket is not left out" no_figure unc_c_clockticks
+	if [ "$(cat $CPUS/possible)" = "$(cat $CPUS/present)" ]; then
+		skip "a box that faults on every socket is not left out" "the kernel knows of too few cores"
+	else
+		check "a box that faults on every socket is not left out" no_figure unc_c_clockticks
+	fi
 	reload 'fault uncore_cbox_2 ones times=1' 'fault uncore_imc_1 ones times=2'
 	check_silent "a bad read while loading breaks no box" cat $STATUS/missing
 }

@@ -53,6 +53,20 @@ int complain(const char *path, const char *name, const char *format, ...)
 	return -1;
 }
 
+/* Entries are copied freely, so their texts last as long as the program. */
+static const char *keep(const char *text)
+{
+	static GStringChunk *kept;
+
+	kept = kept ?: g_string_chunk_new(BUFSIZ);
+	return text ? g_string_chunk_insert_const(kept, text) : NULL;
+}
+
+void entry_set(struct entry *entry, enum key key, const char *value)
+{
+	entry->values[key] = keep(value);
+}
+
 void entry_printf(struct entry *entry, enum key key, const char *format, ...)
 {
 	g_autofree char *value = NULL;
@@ -185,7 +199,7 @@ GArray *event_file_parse(const char *path, const char *text)
 			 error.column, error.text);
 		return NULL;
 	}
-	return add_entries(entries, root, g_intern_string(path)) ? NULL : g_steal_pointer(&entries);
+	return add_entries(entries, root, keep(path)) ? NULL : g_steal_pointer(&entries);
 }
 
 GArray *event_file_read(const char *path)

@@ -62,11 +62,7 @@ static inline bool entry_insists(const struct entry *entry)
 	return !strcmp(entry_text(entry, KEY_REPLACE), "1");
 }
 
-static inline void entry_set(struct entry *entry, enum key key, const char *value)
-{
-	entry->values[key] = g_intern_string(value);
-}
-
+void entry_set(struct entry *entry, enum key key, const char *value);
 void entry_printf(struct entry *entry, enum key key, const char *format, ...) G_GNUC_PRINTF(3, 4);
 GArray *entries_new(void);
 

@@ -81,8 +81,11 @@ idle() {
 	check "a long idle spell costs no count" shows_sent $CBOX_EVENT \
 		'labctl inject cbox 0x70 1000; sleep 30; labctl inject cbox 0x70 7'
 	check_equal "a clock that stands still shows zero" 0 "$(shown unc_clock.socket.sum sleep 12)"
+	no_fault
+}
 
-	# Package C7 clears the global enable while only the memory controller counts.
+# Package C7 clears the global enable while only the memory controller counts.
+lost_enable() {
 	perf stat -a -e dram_read sleep 3 2>/dev/null &
 	sleep 1
 	check "an event counts before deep idle" counts $CBOX_EVENT cbox 0x70

@@ -3,7 +3,7 @@
  * reloading rounds COUNT: loads the module, counts, and unloads it.
  * reloading early: opens an event as soon as its PMU appears.
  * reloading allocations STRIDE: fails an allocation in each load.
- * reloading marked: fails each allocation from the caches that slub_debug=A names.
+ * reloading marked STRIDE: the same, for the caches that slub_debug=A names.
  * reloading leaks: unloads it, and asks kmemleak.
  * All but the first two need the debug kernel, and all but the last grr with ports=1.
  */
@@ -184,12 +184,12 @@ int main(int argc, char **argv)
 		open_while_loading();
 	else if (argc > 2 && !strcmp(argv[1], "allocations"))
 		allocations(atoi(argv[2]));
-	else if (argc > 1 && !strcmp(argv[1], "marked"))
-		fail_in("/proc/self", 1, prepare_failures("Y"));
+	else if (argc > 2 && !strcmp(argv[1], "marked"))
+		fail_in("/proc/self", atoi(argv[2]), prepare_failures("Y"));
 	else if (argc > 1 && !strcmp(argv[1], "leaks"))
 		leaks();
 	else
-		ksft_exit_fail_msg("usage: reloading rounds N|early|allocations N|marked|leaks\n");
+		ksft_exit_fail_msg("usage: reloading rounds N|early|allocations N|marked N|leaks\n");
 	ksft_set_plan(ksft_test_num());
 	ksft_finished();
 }

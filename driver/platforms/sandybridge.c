@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sandy Bridge-EP, and Ivy Bridge-EP, which keeps its addresses and has no invert bit. */
+/* Sandy Bridge-EP, and Ivy Bridge-EP, which keeps its addresses and mostly has no invert bit. */
 #include "ring.h"
 
 #define SNB		UNCORE_STYLE_FREEZE_ENABLE
@@ -129,8 +129,9 @@ static BOX_TYPE(ivt_ha) = {
 	.formats = { IVT_FORMATS, HA_FORMATS },
 };
 
+/* Linux drops the invert bit here too, but Intel's PCM relies on it. */
 static BOX_TYPE(ivt_imc) = {
-	IMC, .style = IVT, .formats = { IVT_FORMATS },
+	IMC, .style = IVT, .formats = { IVT_FORMATS, INVERT },
 	.functions = { PCI_ID(0x0eb4), PCI_ID(0x0eb5), PCI_ID(0x0eb0), PCI_ID(0x0eb1),
 		       PCI_ID(0x0ef4), PCI_ID(0x0ef5), PCI_ID(0x0ef0), PCI_ID(0x0ef1) },
 };

@@ -21,6 +21,7 @@
 #define LINKS		"upi m3upi"
 /* Diamond Rapids sets this bit in the ids of one hub's boxes. */
 #define SECOND_HUB	0x8000
+#define PCI_FUNCTION_BITS	0x7000ull
 #define ONES		"0xffffffffffffffff"
 /* Edge, invert and the upper bits of the threshold. */
 #define RARE_BITS	0xf8840000u
@@ -59,6 +60,16 @@ static bool goes_by_table(const struct lab_box *box)
 	return box->unit >= 0 && !among(box->type, LINKS);
 }
 
+/* No firmware hides function 0 of a device and shows its others. */
+static bool can_be_hidden(const struct lab_box *box)
+{
+	for (const struct lab_box *other = boxes; other < boxes + nr_boxes; other++)
+		if (other != box && other->space == LAB_PCI &&
+		    (other->address & ~PCI_FUNCTION_BITS) == box->address)
+			return false;
+	return true;
+}
+
 static void disuse(const struct lab_box *box)
 {
 	const char *vacant = chance(50) ? "0" : ONES;
@@ -66,7 +77,7 @@ static void disuse(const struct lab_box *box)
 	if (goes_by_table(box) && chance(50)) {
 		change("unit %s die=%d word0=%s word1=%s word2=%s", box->name, box->die, vacant,
 		       vacant, vacant);
-	} else if (box->space == LAB_PCI && chance(50)) {
+	} else if (box->space == LAB_PCI && chance(50) && can_be_hidden(box)) {
 		change("fault %s hidden die=%d", box->name, box->die);
 		hides_functions = true;
 	} else {

@@ -38,9 +38,14 @@ ifdef DESTDIR
 install: $(PARTS:%=install-%)
 uninstall: $(PARTS:%=uninstall-%)
 else
+# If packages are installed, that is the first thing to say.
+.PHONY: may-install
+keep-private-events: may-install
+may-install:
+	@packaging/register check install
+
 # An installed version goes only once its successor is known to build.
 install:
-	@packaging/register check install
 	+@$(SUBMAKE) installables $(if $(shell packaging/register list),modules)
 	@packaging/register remove
 	+@$(SUBMAKE) $(PARTS:%=install-%)

@@ -65,6 +65,7 @@ int main(int argc, char **argv)
 		wrong += lrand48() % 2 && event_count(on_box) != sent_to_box;
 	}
 
+	lab_say("clock ubox %llu", CLOCK_RATE);
 	faults = pmu_text("/sys/module/uncore_pmu/status/faults");
 	ksft_test_result(faults && !*faults, "no fault in %ld s %s\n", seconds, faults);
 	ksft_test_result(sent_to_box && !wrong, "%ld of %ld reads were wrong\n", wrong, reads);

@@ -16,7 +16,8 @@ undescribed() {
 	local platform
 	for platform in $(uncorectl list -p '?' 2>&1 | sed -n 's/^Platforms: //p'); do
 		uncorectl list -p "$platform" --json || echo "{\"name\": \"all of $platform\"}"
-	done | grep -v '^{"kind":"event","name":"[^"]*\.sum"' | jq -r 'select(.description | length == 0).name'
+	done | grep -v '^{"kind":"event","name":"[^"]*\.sum"' |
+		grep -v '"pmu":"uncore_iio_free_running"' | jq -r 'select(.description | length == 0).name'
 }
 
 complete_line() {

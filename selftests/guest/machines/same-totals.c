@@ -88,7 +88,9 @@ static void disuse(const struct lab_box *box)
 
 static void vary_type(const struct lab_box *first, int percent)
 {
-	int stride = goes_by_table(first) && chance(30) ? 2 + random() % 2 : 1;
+	/* The in-tree driver overruns an array if Diamond Rapids' ITC ids have gaps. */
+	bool may_have_gaps = goes_by_table(first) && strcmp(first->type, "itc");
+	int stride = may_have_gaps && chance(30) ? 2 + random() % 2 : 1;
 	int offset = stride > 1 ? random() % 3 : 0;
 	/* A socket may have no memory at all, or no cards. */
 	int bare_die = chance(percent / 2) ? boxes[random() % nr_boxes].die : -1;

@@ -8,9 +8,12 @@
 mkdir first
 for perf in /bin/perf-[0-9]*; do
 	ln -sf "$perf" first/perf
-	PATH=/tmp/first:$PATH uncorectl list --json 'page miss' >found
+	# perf 5.10 has other words for the event.
+	[ "$perf" = /bin/perf-5.10 ] && word=conflict || word=miss
+	PATH=/tmp/first:$PATH uncorectl list --json "page $word" >found
 	check_match "${perf##*/} finds an event by its words" \
-		'"name":"unc_m_pre_count.page_miss.sum".*"description":"[^"]*[Pp]age [Mm]iss' "$(cat found)"
+		'"name":"unc_m_pre_count.page_miss.sum".*"description":"[^"]*[Pp]age ([Mm]iss|conflict)' \
+		"$(cat found)"
 	check_no_match 'without what it prints around them' 'Unit:|\\n|  ' "$(cat found)"
 done
 check_fails 'without perf, it says what was not searched' 'by name alone: give --event-file' \

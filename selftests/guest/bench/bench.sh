@@ -7,6 +7,8 @@
 set -eu
 # shellcheck disable=SC3040
 set -o pipefail
+# shellcheck source=selftests/guest/lib/measure.sh
+. measure.sh
 
 DEVICES=/sys/bus/event_source/devices
 # The accesses that a sample may spend on looking for other tools.
@@ -19,14 +21,6 @@ job() {
 	name=$1
 	shift
 	cost "$@" | sed "s/^/$name./"
-}
-
-least_instructions() {
-	for _ in 1 2 3; do
-		labctl reset
-		"$@" >/tmp/output 2>&1 || { cat /tmp/output >&2; exit 1; }
-		labctl tally instructions
-	done | sort -n | sed -n 1p
 }
 
 # In KiB. The perf core's per-CPU data is in neither figure.

@@ -6,6 +6,8 @@
 set -e
 # shellcheck disable=SC3040
 set -o pipefail
+# shellcheck source=selftests/guest/lib/measure.sh
+. measure.sh
 
 FEW=200 MANY=600 TARGET=15
 # Raw codes, so that any perf takes them.
@@ -17,21 +19,6 @@ ours() {
 
 in_tree() {
 	perf stat -a --per-socket -x, -I 1 --interval-count "$1" -e "{$EVENTS}" -o /tmp/samples
-}
-
-# The least of three runs.
-instructions() {
-	for _ in 1 2 3; do
-		labctl reset
-		"$@" || exit
-		labctl tally instructions
-	done | sort -n | sed -n 1p
-}
-
-# The difference of two runs leaves out start-up. Nothing is taken off for the idle machine.
-per_sample() {
-	many=$(instructions "$1" $MANY) && few=$(instructions "$1" $FEW) &&
-		echo $(((many - few) / (MANY - FEW)))
 }
 
 for traffic in 0xcf05 0xcf06 0xf005 0xf006; do

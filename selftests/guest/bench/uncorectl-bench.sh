@@ -7,6 +7,8 @@
 set -e
 # shellcheck disable=SC3040
 set -o pipefail
+# shellcheck source=selftests/guest/lib/measure.sh
+. measure.sh
 
 FEW=2 MANY=12
 
@@ -40,21 +42,6 @@ idle() {
 # Whether the last run took its samples.
 counted() {
 	[ "$(grep -c "$1" /tmp/samples)" = $FEW ] || { cat /tmp/samples; exit 1; }
-}
-
-# The least of three runs.
-instructions() {
-	for _ in 1 2 3; do
-		labctl reset
-		"$@" || exit
-		labctl tally instructions
-	done | sort -n | sed -n 1p
-}
-
-# The difference of two runs leaves out start-up.
-per_sample() {
-	many=$(instructions "$1" $MANY) && few=$(instructions "$1" $FEW) &&
-		echo $(((many - few) / (MANY - FEW)))
 }
 
 for traffic in 0xc817fe00000136 0xc817fe00000135 0xc001fe00000135 0x150 0x250 0x1; do

@@ -5,34 +5,11 @@
 #include <sys/mount.h>
 #include <sys/syscall.h>
 
-#include "kselftest_harness.h"
-#include "faults.h"
+#include "die_fixture.h"
 
 #define A_SECOND	1000000000ull
 /* The core's clock starts a little before the counter does. */
 #define SLACK_NS	500000
-
-FIXTURE(die) {
-	const struct lab_box *box;
-	int serving, spare;
-};
-
-FIXTURE_SETUP(die)
-{
-	self->box = box_in(LAB_MSR, 1);
-	if (!self->box)
-		SKIP(return, "needs two dies in the lab");
-	self->serving = self->box->cpu;
-	self->spare = self->serving + 1;
-	move_to_cpu(0);
-}
-
-FIXTURE_TEARDOWN(die)
-{
-	set_online(self->serving, true);
-	set_online(self->spare, false);
-	set_online(self->spare, true);
-}
 
 static int steady(const struct lab_box *box, uint64_t a_second)
 {

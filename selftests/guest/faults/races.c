@@ -7,33 +7,10 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "kselftest_harness.h"
-#include "faults.h"
+#include "die_fixture.h"
 
 #define SHARERS		3000
 #define LONGEST_WAIT_NS	2000000
-
-FIXTURE(race) {
-	const struct lab_box *box;
-	int serving, spare;
-};
-
-FIXTURE_SETUP(race)
-{
-	self->box = box_in(LAB_MSR, 1);
-	if (!self->box)
-		SKIP(return, "needs two dies in the lab");
-	self->serving = self->box->cpu;
-	self->spare = self->serving + 1;
-	move_to_cpu(0);
-}
-
-FIXTURE_TEARDOWN(race)
-{
-	set_online(self->serving, true);
-	set_online(self->spare, false);
-	set_online(self->spare, true);
-}
 
 static void become_real_time(void)
 {
@@ -41,7 +18,7 @@ static void become_real_time(void)
 }
 
 /* The disable runs on another CPU, and nothing else gets to run before the reads. */
-TEST_F(race, no_read_succeeds_after_a_remote_disable_has_found_a_fault)
+TEST_F(die, no_read_succeeds_after_a_remote_disable_has_found_a_fault)
 {
 	become_real_time();
 	for (int round = 0; round < 200; round++) {
@@ -86,7 +63,7 @@ static void *time_wake_ups(void *cpu)
 }
 
 /* In the lab, time is a count of instructions, so this does not depend on the host. */
-TEST_F_TIMEOUT(race, thousands_of_failing_sums_do_not_stall_their_cpu, 200)
+TEST_F_TIMEOUT(die, thousands_of_failing_sums_do_not_stall_their_cpu, 200)
 {
 	static int fds[SHARERS];
 	pthread_t thread;
@@ -123,7 +100,7 @@ static pid_t keep_handing_over(int first_cpu, int times)
 	_exit(0);
 }
 
-TEST_F_TIMEOUT(race, calls_during_a_hand_over_are_not_lost, 200)
+TEST_F_TIMEOUT(die, calls_during_a_hand_over_are_not_lost, 200)
 {
 	int fd = open_box(self->box, NO_GROUP, FIRST), status;
 	pid_t child = keep_handing_over(self->serving, 10);
@@ -148,7 +125,7 @@ TEST_F_TIMEOUT(race, calls_during_a_hand_over_are_not_lost, 200)
 	EXPECT_EQ(0, status);
 }
 
-TEST_F(race, a_disabled_software_leader_stays_so)
+TEST_F(die, a_disabled_software_leader_stays_so)
 {
 	int leader = open_software(self->serving);
 	int member = open_box(self->box, leader, FIRST);
@@ -161,7 +138,7 @@ TEST_F(race, a_disabled_software_leader_stays_so)
 	EXPECT_EQ(send_to(self->box, FIRST), event_count(member));
 }
 
-TEST_F(race, an_event_that_only_a_mapping_holds_moves_and_closes)
+TEST_F(die, an_event_that_only_a_mapping_holds_moves_and_closes)
 {
 	int fd = open_box(self->box, NO_GROUP, FIRST);
 	void *page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
@@ -174,7 +151,7 @@ TEST_F(race, an_event_that_only_a_mapping_holds_moves_and_closes)
 	EXPECT_EQ(-ENOENT, control_running(self->box, FIRST));
 }
 
-TEST_F(race, a_group_on_another_cpu_is_told_where_to_go)
+TEST_F(die, a_group_on_another_cpu_is_told_where_to_go)
 {
 	int leader = open_software(self->spare);
 

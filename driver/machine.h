@@ -198,7 +198,7 @@ static inline struct uncore_die *uncore_die_of(unsigned int cpu)
 /* Set around the lock, because BPF can read an event from inside any of it. */
 DECLARE_PER_CPU(bool, uncore_locking);
 
-static inline unsigned long uncore_lock(struct uncore_die *die) __acquires(&die->lock)
+static __always_inline unsigned long uncore_lock(struct uncore_die *die) __acquires(&die->lock)
 {
 	unsigned long flags;
 
@@ -208,7 +208,8 @@ static inline unsigned long uncore_lock(struct uncore_die *die) __acquires(&die-
 	return flags;
 }
 
-static inline void uncore_unlock(struct uncore_die *die, unsigned long flags) __releases(&die->lock)
+static __always_inline void uncore_unlock(struct uncore_die *die, unsigned long flags)
+	__releases(&die->lock)
 {
 	raw_spin_unlock(&die->lock);
 	__this_cpu_write(uncore_locking, false);

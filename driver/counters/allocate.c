@@ -91,7 +91,7 @@ static __always_inline bool use(struct uncore_accumulator *accumulator, enum unc
 	return true;
 }
 
-static void unuse_first(struct uncore_count *count, unsigned int nr)
+static __always_inline void unuse_first(struct uncore_count *count, unsigned int nr)
 {
 	unsigned int i;
 
@@ -107,7 +107,7 @@ static void unuse_first(struct uncore_count *count, unsigned int nr)
 	}
 }
 
-static void put_first(struct uncore_count *count, unsigned int nr)
+static __always_inline void put_first(struct uncore_count *count, unsigned int nr)
 {
 	while (nr--) {
 		struct uncore_accumulator *accumulator = count->accumulators[nr];

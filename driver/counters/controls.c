@@ -68,17 +68,25 @@ const struct uncore_controls uncore_controls_by_style[] = {
 	},
 };
 
-int uncore_write_box_control(struct uncore_box *box, u64 value)
+static noinline int write_bit_by_bit(struct uncore_box *box, u64 value)
 {
-	const struct uncore_type_desc *desc = &box->type->desc;
-	u64 unset = desc->flags & UNCORE_BIT_BY_BIT ? value : 0;
+	u64 unset = value;
 
-	if (!box->controls->has_box_control)
-		return 0;
 	do {
 		unset &= unset - 1;
-		if (uncore_write(&box->io, desc->box_control, false, value & ~unset))
+		if (uncore_write(&box->io, box->type->desc.box_control, false, value & ~unset))
 			return -EIO;
 	} while (unset);
 	return 0;
+}
+
+__always_inline int uncore_write_box_control(struct uncore_box *box, u64 value)
+{
+	const struct uncore_type_desc *desc = &box->type->desc;
+
+	if (!box->controls->has_box_control)
+		return 0;
+	if (unlikely(desc->flags & UNCORE_BIT_BY_BIT))
+		return write_bit_by_bit(box, value);
+	return uncore_write(&box->io, desc->box_control, false, value);
 }

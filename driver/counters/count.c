@@ -87,7 +87,7 @@ static noinline void verify_untrusted(struct uncore_count *count, u64 now)
 		peers->trusted_until = soonest;
 }
 
-static void verify_all(struct uncore_count *count, u64 now)
+static __always_inline void verify_all(struct uncore_count *count, u64 now)
 {
 	unsigned int i;
 
@@ -120,7 +120,7 @@ static inline bool advance(struct uncore_count *count, u64 sum, u64 *increase)
 	return true;
 }
 
-static u64 read_and_add(struct uncore_count *count, u64 now)
+static __always_inline u64 read_and_add(struct uncore_count *count, u64 now)
 {
 	unsigned int i;
 	u64 sum = 0;

@@ -17,7 +17,7 @@ export VERSION HARNESS
 
 # copy_sources DIRECTORY: what a clone would hold, if all were committed.
 copy_sources() {
-	fresh_folder "$1"
+	fresh_directory "$1"
 	git -c safe.directory="$TOP" -C "$TOP" ls-files -z --cached --others --exclude-standard |
 		rsync -a --ignore-missing-args --from0 --files-from=- "$TOP" "$1"
 }

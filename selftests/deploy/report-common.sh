@@ -11,7 +11,7 @@ REPORT_HOME=/opt/report
 build_report() {
 	local dir=$CACHE/$CHECKOUT/report built=/cache/$CHECKOUT/tools/build/report
 	make_copy "$TOOLS" tools report
-	fresh_folder "$dir"
+	fresh_directory "$dir"
 	bundle "$TOOLS" "$built/uncore-pmu-report" "$dir" $REPORT_HOME/sbin uncore-pmu-report
 	bundle "$TOOLS" "$built/stream" "$dir" $REPORT_HOME/sbin stream
 	bundle "$TOOLS" /usr/bin/kmod "$dir" $REPORT_HOME/sbin kmod

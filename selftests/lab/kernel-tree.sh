@@ -6,7 +6,7 @@
 
 prepare_kernel_tree() {
 	local dir=$CACHE/kernels/$1
-	fresh_folder "$dir/modules/lab/modules"
+	fresh_directory "$dir/modules/lab/modules"
 	cp "$KDIR/arch/x86/boot/bzImage" "$dir/vmlinux"
 	find "$KDIR/arch/x86" \( -name intel-uncore.ko -o -name msr.ko \) \
 		-exec cp -t "$dir/modules/lab/modules" {} +

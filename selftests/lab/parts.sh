@@ -19,7 +19,7 @@ pack() {
 	rm -r "$1"
 }
 
-fresh_folder() {
+fresh_directory() {
 	rm -rf "$1"
 	mkdir -p "$1"
 }
@@ -73,7 +73,7 @@ uncompress_kernel() {
 prepare_kernel() {
 	local dir=$CACHE/kernels/$1 root=$CACHE/roots/$KERNEL_SUITE release image tree module
 	release=$(kernel_release "$1")
-	fresh_folder "$dir/modules/lab/modules"
+	fresh_directory "$dir/modules/lab/modules"
 	if [ "$1" = debug ]; then
 		tree=$CACHE/$DEBUG_TREE
 		# The PVH entry calls instrumented code before KASAN is set up.
@@ -107,7 +107,7 @@ prepare_perf() {
 	local version=$1 suite dir=$CACHE/perf/$1 package=linux-perf program=perf
 	suite=$(suite_of "$version")
 	[ "$version" != 5.10 ] || package=linux-perf-5.10 program=perf_5.10
-	fresh_folder "$dir/bin"
+	fresh_directory "$dir/bin"
 	# shellcheck disable=SC2016
 	with_apt "$suite" sh -ec '
 		cd "$(mktemp -d)"
@@ -133,7 +133,7 @@ need_perf() {
 
 prepare_base() {
 	local dir=$CACHE/base root=$CACHE/roots/$TOOLS applet
-	fresh_folder "$dir"
+	fresh_directory "$dir"
 	mkdir -p "$dir"/{bin,dev,etc,proc,root,run,sys,tmp,usr/share/terminfo}
 	chmod 1777 "$dir/tmp"
 	ln -s ../bin "$dir/usr/bin"
@@ -182,13 +182,13 @@ build_modules() {
 	if [ "${1-}" ]; then
 		# The root sees only the cache. A directory's own name can say the platform.
 		events=$CHECKOUT/events-$BUILD/$(basename "$(realpath -s "$1")")
-		fresh_folder "$CACHE/${events%/*}"
+		fresh_directory "$CACHE/${events%/*}"
 		cp -rLT "$1" "$CACHE/$events"
 	fi
 	# BTF needs pahole, and nothing in the guest reads it.
 	make_copy "$KERNEL_SUITE" "linux-$BUILD" KDIR="$KDIR" CONFIG_DEBUG_INFO_BTF_MODULES= \
 		EVENTS="${events:+../${events#"$CHECKOUT"/}}"
-	fresh_folder "$dir/lab/modules"
+	fresh_directory "$dir/lab/modules"
 	cp "$CACHE/$CHECKOUT/linux-$BUILD"/*.ko "$dir/lab/modules"
 	strip -g "$dir"/lab/modules/*.ko
 	pack "$dir"
@@ -207,7 +207,7 @@ need_modules() {
 build_uncorectl() {
 	local dir=$CACHE/$CHECKOUT/uncorectl
 	make_copy "$TOOLS" tools uncorectl
-	fresh_folder "$dir/bin"
+	fresh_directory "$dir/bin"
 	bundle "$TOOLS" "/cache/$CHECKOUT/tools/uncorectl" "$dir" /opt/uncorectl uncorectl
 	ln -s /opt/uncorectl/uncorectl "$dir/bin"
 	pack "$dir"
@@ -223,7 +223,7 @@ build_programs() {
 	mkdir -p "$dir.objects"
 	in_root "$TOOLS" make -s -j"$(nproc)" -C "/cache/$CHECKOUT/programs.objects" \
 		-f /src/selftests/lab/programs.mk KSELFTEST=/cache/source/6.12/tools/testing/selftests
-	fresh_folder "$dir/bin"
+	fresh_directory "$dir/bin"
 	for file in "$TOP"/selftests/guest/*/*.{c,sh}; do
 		case ${file#"$TOP"/selftests/guest/} in
 		lib/*.c) continue ;;

@@ -54,32 +54,37 @@ struct box *add_box(GArray *boxes, const char *name, int number)
 	return box;
 }
 
-static void find_rules(struct pmu *pmu, const struct uncore_catalogue *catalogue, const char *type)
+/* Returns -1 if the catalogue, which may be NULL, lacks the type. */
+static int index_of_type(const struct uncore_catalogue *catalogue, const char *type)
 {
-	for (int i = 0; catalogue && i < UNCORE_MAX_TYPES && catalogue->platform->types[i]; i++) {
-		if (strcmp(catalogue->platform->types[i]->name, type))
-			continue;
-		pmu->catalogue = catalogue;
-		pmu->desc = catalogue->platform->types[i];
-		pmu->section = &catalogue->sections[i];
-	}
+	for (int i = 0; catalogue && i < UNCORE_MAX_TYPES && catalogue->platform->types[i]; i++)
+		if (!strcmp(catalogue->platform->types[i]->name, type))
+			return i;
+	return -1;
+}
+
+static void set_rules(struct pmu *pmu, const struct uncore_catalogue *catalogue, int index)
+{
+	pmu->catalogue = catalogue;
+	pmu->desc = catalogue->platform->types[index];
+	pmu->section = &catalogue->sections[index];
 }
 
 static struct pmu *intel_type(struct pmus *pmus, const char *type, bool ours)
 {
+	int index = index_of_type(pmus->catalogue, type);
+	bool sum = ours && (index < 0 || uncore_has_total(pmus->catalogue->platform->types[index]));
 	char name[UNCORE_NAME_SIZE];
-	struct pmu rules = {}, *pmu;
-	bool sum;
+	struct pmu *pmu;
 
-	find_rules(&rules, pmus->catalogue, type);
-	sum = ours && (!rules.desc || uncore_has_total(rules.desc));
 	uncore_format_pmu_name(name, type, sum, UNCORE_UNNUMBERED);
 	pmu = pmu_called(pmus, name, ours ? DRIVER_OURS : DRIVER_IN_TREE);
 	if (pmu->per_die)
 		return pmu;
 	pmu->per_die = true;
 	pmu->sum = sum;
-	find_rules(pmu, pmus->catalogue, type);
+	if (index >= 0)
+		set_rules(pmu, pmus->catalogue, index);
 	/* Our module may have private events built in, and the in-tree one lists hardly any. */
 	pmu->sysfs_names = ours || !pmu->desc;
 	for (size_t i = 0; i < ARRAY_SIZE(box_levels); i++)
@@ -166,7 +171,7 @@ void pmus_of_platform(struct pmus *pmus, const char *name)
 		struct pmu *pmu = strcmp(type, DRIVER_IBS) ? intel_type(pmus, type, true) :
 							     pmu_called(pmus, type, DRIVER_IBS);
 
-		find_rules(pmu, pmus->catalogue, type);
+		set_rules(pmu, pmus->catalogue, i);
 		pmu->sysfs_names = false;
 	}
 }

@@ -22,6 +22,8 @@ says 'as JSON' '"driver": "uncore_pmu".*"problems": \[\].*"platform": "snbep".* 
 	uncorectl status --json
 says 'holders, with their filters' 'perf\[[0-9]+\] has counter 0 of 16 cbox boxes: config 0x336, filter_opc=0x182' \
 	perf stat -a -o /dev/null -e unc_c_tor_occupancy.miss_opcode.sum/filter_opc=0x182/ uncorectl status
+says 'a counter that two events of a process share' 'has counter 0 of 8 imc boxes: config 0x304' \
+	perf stat -a -o /dev/null -e dram_read,cas_count_read uncorectl status
 perf stat -a -e uncore_cbox_0/event=0x35,umask=0x1/ true 2>/dev/null
 says 'a refusal' 'Refusals .*uncore_cbox_0 config=0x135 .*filter_opc'
 says 'list reads sysfs' 'unc_q_cto_count.sum .*encoding: event=0x138 counters: 0, 1, 2, 3 accepts: match0' \

@@ -346,6 +346,8 @@ static void examine_holders(struct examination *examination, GHashTable *index, 
 			    const char *type)
 {
 	char *text = read_text(PMU_DIRECTORY "/%s/holders", pmu), *line;
+	/* The file has a line for each event, and those of one process may share a counter. */
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
 	if (!text && errno == EACCES)
 		set_section(examination, "holders", NULL);
@@ -354,7 +356,8 @@ static void examine_holders(struct examination *examination, GHashTable *index, 
 		int counter, pid, comm = 0;
 		json_t *holder;
 
-		if (sscanf(line,
+		if (!g_hash_table_add(seen, line) ||
+		    sscanf(line,
 			   "die%*u counter=%d config=%23s config1=%23s config2=%23s pid=%d comm=%n",
 			   &counter, config[0], config[1], config[2], &pid, &comm) != 5 || !comm)
 			continue;

@@ -52,8 +52,8 @@ static void check_entry(const struct uncore_type_desc *unit, const struct uncore
 				   control >= entry->value + entry->counters * entry->value_step));
 	}
 	if (unit->fixed_value) {
-		check_register(entry, unit->fixed_control, 4);
-		check_register(entry, unit->fixed_value, 8);
+		check_register(entry, unit->fixed_control, msr ? 1 : 4);
+		check_register(entry, unit->fixed_value, msr ? 1 : 8);
 	}
 	if (unit->filter_registers[0].bits)
 		check_register(entry, unit->filter_registers[0].offset, msr ? 1 : 4);

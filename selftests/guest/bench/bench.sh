@@ -13,6 +13,10 @@ set -o pipefail
 DEVICES=/sys/bus/event_source/devices
 # The accesses that a sample may spend on looking for other tools.
 CHECKS=6
+# The accesses that 10 minutes may spend on looking for a freeze: 3 in every 5 seconds.
+LOOKS=360
+# An event on a box PMU misses the goal of 1 (see cost.rst). This keeps the gap from growing.
+BOX_RATIO=0.88
 results=$(mktemp -d)
 status=0
 
@@ -206,11 +210,12 @@ report_small() {
 report_mixes() {
 	for type in $types; do
 		row "$type: 1 event: accesses" "$type.one.all.accesses" least 1.05
-		row "$type: 1 event: instructions" "$type.one.all.instructions"
+		row "$type: 1 event: instructions" "$type.one.all.instructions" least $BOX_RATIO
 		row "$type: 3 events: accesses" "$type.three.all.accesses" least 1.5
-		row "$type: 3 events: instructions" "$type.three.all.instructions"
+		row "$type: 3 events: instructions" "$type.three.all.instructions" least $BOX_RATIO
 		rows "$type: 3 sums" "$type.sums.all"
-		rows "$type: a group of 3" "$type.group.all"
+		row "$type: a group of 3: accesses" "$type.group.all.accesses" least 1
+		row "$type: a group of 3: instructions" "$type.group.all.instructions" least $BOX_RATIO
 		rows "$type: 7 events multiplexed, 0.1 s" "$type.multiplexed.all"
 	done
 	rows "Module load" load
@@ -221,20 +226,27 @@ figure() {
 	awk -v key="$2" '$1 == key { print $2 }' "$results/$1"
 }
 
-# The look for a freeze costs the same for any number of boxes, so only the cache, which has many,
-# is held to a ratio. The floor is one read of each counter for each sample.
+# long_row TITLE KEY PERCENT: the ratio's target, in percent. The looks for a freeze cost the same
+# for any number of boxes, so types with few boxes get them on top.
+long_row() {
+	case $type in
+	cha | cbox) looks=0 ;;
+	*) looks=$LOOKS ;;
+	esac
+	row "$1" "$2" most $(($(figure in-tree "$2") * 100 / $3 + looks))
+}
+
+# The floor is one read of each counter for each sample.
 report_long() {
 	for type in $types; do
-		least=
-		[ "$type" != cha ] && [ "$type" != cbox ] || least=least
 		for kind in sums boxes; do
 			key=$type.$kind title="$type, 3 events as $kind"
 			floor=$(figure in-tree "$key.fast.sample.accesses")
 			row "$title, one sample: accesses" "$key.fast.sample.accesses" \
 				most $((floor + CHECKS))
-			row "$title, read each second: accesses" "$key.second.all.accesses" "$least" 0.8
-			row "$title, read each 15 s: accesses" "$key.monitor.all.accesses" "$least" 0.6
-			row "$title, unread for 10 min: accesses" "$key.unread.all.accesses" "$least" 1
+			long_row "$title, read each second: accesses" "$key.second.all.accesses" 80
+			long_row "$title, read each 15 s: accesses" "$key.monitor.all.accesses" 60
+			long_row "$title, unread for 10 min: accesses" "$key.unread.all.accesses" 100
 			row "$title, read each second: instructions" "$key.second.all.instructions"
 			row "$title, read each 15 s: instructions" "$key.monitor.all.instructions"
 			row "$title, unread for 10 min: instructions" "$key.unread.all.instructions"

@@ -8,6 +8,8 @@
 #     The portable events NAMES count this packet, as BYTES each or, for 0, as one.
 #   differs PATTERN
 #     A difference from the in-tree driver: see guest/counting/agree.c.
+#   agrees PATTERN
+#     A difference of its family, word for word, that this machine does not show.
 #   trial TYPE,CONFIG,CONFIG1,CONFIG2,OTHER-ATTRIBUTES
 #     An event with a filter or upper control bits, in hexadecimal, for the proof.
 #   no_sum TYPE

@@ -57,6 +57,12 @@ static uint64_t choose(uint64_t allowed)
 	}
 }
 
+/* The driver keeps the UBox's clock running, to find a freeze by it. */
+static bool is_ticking(const struct lab_box *box, int reg)
+{
+	return reg == LAB_REG_FIXED_CTR && !strcmp(box->type, "ubox");
+}
+
 /* Folds the registers of every box but @spared. */
 static uint64_t fingerprint(const struct lab_box *spared)
 {
@@ -66,7 +72,7 @@ static uint64_t fingerprint(const struct lab_box *spared)
 
 	for (const struct lab_box *box = boxes; box < boxes + count; box++)
 		for (int reg = 0; box != spared && reg < LAB_REG_CTR + box->counters; reg++)
-			if (!lab_peek(box->name, box->die, reg, &value))
+			if (!is_ticking(box, reg) && !lab_peek(box->name, box->die, reg, &value))
 				sum = sum * 31 + value;
 	return sum;
 }

@@ -9,7 +9,9 @@ PMU=/sys/bus/event_source/devices/ibs_nb
 
 check "loads" labctl insmod /lab/modules/ibs_nb.ko
 events=$(cd $PMU/events && printf 'ibs_nb/%s/,' *)
-perf stat -a -A -x, -o /tmp/stat -e "${events%,}" ibs_stream 500000 0 3 >/tmp/stream
+# perf 5.10 starts the command before it enables the events.
+perf stat -a -A -x, -o /tmp/stat -e "${events%,}" \
+	sh -c 'usleep 100000; ibs_stream 500000 0 3' >/tmp/stream
 tap_result $? "the stream is played to its end"
 
 # Every listed event is compared, so one too many or too few shows as well.

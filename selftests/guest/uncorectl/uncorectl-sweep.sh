@@ -87,6 +87,11 @@ if [ -e "/sys/bus/event_source/devices/${first_boxes%%/*}" ]; then
 			check_fails "$name is withheld on intel_uncore" intel_uncore \
 				uncorectl stat -M "$name" true
 			;;
+		spr:uncore_frequency | emr:uncore_frequency)
+			# intel_uncore has no name for the UBox, so it counts the first definition.
+			check "$name on intel_uncore" near "$(cell "$name" total 4 <theirs.csv)" \
+				"$(cell "$name" total 4 <in-tree.csv)" "$tolerance"
+			;;
 		*)
 			check "$name on intel_uncore" near "$(cell "$name" total 4 <ours.csv | grep -vx 0)" \
 				"$(cell "$name" total 4 <in-tree.csv)" "$tolerance"

@@ -4,19 +4,24 @@
  * die's freeze. Before Sapphire Rapids the global control cannot be read back,
  * so a freeze of the die shows only in a clock that it stops.
  */
+#include <linux/delay.h>
+
 #include "internal.h"
 
 /* perf can take this long to start its events on all boxes. */
 #define STARTING_NS	(20 * NSEC_PER_MSEC)
 
-/* An MSR takes many uncore cycles to read, so a running clock never gives one value twice. */
-static bool clock_ticks(struct uncore_box *box)
+/* An MSR takes many uncore cycles to read. A @patient look does not rely on that. */
+static bool clock_ticks(struct uncore_box *box, bool patient)
 {
 	int offset = box->counters[UNCORE_FIXED].value;
 	u64 first, second;
 
-	return !uncore_read(&box->io, offset, true, &first) &&
-	       !uncore_read(&box->io, offset, true, &second) && first != second;
+	if (uncore_read(&box->io, offset, true, &first))
+		return false;
+	if (patient)
+		udelay(1);
+	return !uncore_read(&box->io, offset, true, &second) && first != second;
 }
 
 /* The driver stops the clock after an event has used it, and so may another tool. */
@@ -29,7 +34,7 @@ static bool clock_starts(struct uncore_box *box)
 	uncore_for_each_accumulator(box->pmon, box->pmon->running, left, accumulator)
 		uncore_accumulator_verify(accumulator);
 	return !uncore_write_control(box, UNCORE_FIXED, box->controls->fixed_enable) &&
-	       clock_ticks(box);
+	       clock_ticks(box, true);
 }
 
 /* The clock is left running, since starting it for each run would cost more accesses. */
@@ -77,10 +82,10 @@ static bool lift_freeze(struct uncore_pmon *pmon, struct uncore_fault *fault)
 		return true;
 	}
 
-	if (!clock || clock_ticks(clock) || clock_starts(clock))
+	if (!clock || clock_ticks(clock, false) || clock_starts(clock))
 		return false;
 	unfreeze(global);
-	return clock_ticks(clock);
+	return clock_ticks(clock, true);
 }
 
 static noinline void verify_die_unfrozen(struct uncore_pmon *pmon, u64 now)

@@ -83,7 +83,8 @@ if [ -e "/sys/bus/event_source/devices/${first_boxes%%/*}" ]; then
 	while read -r name _; do
 		[ "$name" = dram_page_empty_rate ] && tolerance=6 || tolerance=$TOLERANCE
 		case $platform:$name in
-		spr:link_* | emr:link_*)
+		spr:link_* | emr:link_* | ivt:link_response_* | ivt:link_modified_* | \
+			ivt:link_writeback_* | ivt:link_interrupts_*)
 			check_fails "$name is withheld on intel_uncore" intel_uncore \
 				uncorectl stat -M "$name" true
 			;;

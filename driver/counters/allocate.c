@@ -198,6 +198,35 @@ void uncore_count_put(struct uncore_count *count)
 	count->begun = false;
 }
 
+/*
+ * For a count that is about to begin or end. Its accumulators that run on for others are read
+ * when their box is applied, which is when the rest start and stop. A reading before or after all
+ * boxes would add to each period of multiplexing, or take from it, the time that applying takes.
+ */
+void uncore_count_want_reading(struct uncore_count *count)
+{
+	unsigned int i;
+
+	for (i = 0; i < count->nr_summed; i++) {
+		struct uncore_accumulator *accumulator = count->accumulators[i];
+
+		if (accumulator->counter == UNCORE_NOWHERE || !accumulator->users)
+			continue;
+		accumulator->pmon->to_read |= accumulator->bit;
+		note_change(accumulator->pmon);
+	}
+}
+
+static noinline void read_shared(struct uncore_pmon *pmon, u64 now)
+{
+	struct uncore_accumulator *accumulator;
+	u64 left;
+
+	uncore_for_each_accumulator(pmon, pmon->to_read, left, accumulator)
+		uncore_accumulator_read(accumulator, now);
+	pmon->to_read = 0;
+}
+
 static __always_inline void stop_accumulators(struct uncore_pmon *pmon, u64 set, u64 now)
 {
 	struct uncore_accumulator *accumulator;
@@ -281,6 +310,8 @@ void uncore_apply(struct uncore_counting *counting, u64 now)
 
 	for (pmon = counting->changed; pmon; pmon = pmon->next_changed) {
 		pmon->changed = false;
+		if (pmon->to_read)
+			read_shared(pmon, now);
 		if (pmon->wanted != pmon->running)
 			apply(pmon, now);
 	}

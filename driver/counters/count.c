@@ -120,22 +120,20 @@ static inline bool advance(struct uncore_count *count, u64 sum, u64 *increase)
 	return true;
 }
 
-static __always_inline u64 read_and_add(struct uncore_count *count, u64 now)
+static inline u64 add_up(const struct uncore_count *count)
 {
 	unsigned int i;
 	u64 sum = 0;
 
-	for (i = 0; i < count->nr_summed; i++) {
-		uncore_accumulator_read(count->accumulators[i], now);
+	for (i = 0; i < count->nr_summed; i++)
 		sum += count->accumulators[i]->total;
-	}
 	return sum;
 }
 
-/* This comes before uncore_apply(), so only the accumulators that others run are read. */
+/* This comes after uncore_count_want_reading() and uncore_apply(). */
 void uncore_count_begin(struct uncore_count *count, u64 now)
 {
-	count->baseline = read_and_add(count, now);
+	count->baseline = add_up(count);
 	count->read_at = now;
 	count->begun = true;
 	if (count->untimed)
@@ -175,11 +173,9 @@ bool uncore_count_sample(struct uncore_count *count, u64 now, u64 *increase)
 	return advance(count, sum, increase);
 }
 
-/* This comes after uncore_apply(), which has read and verified the accumulators that stopped. */
+/* As uncore_count_begin(). The accumulators that stopped have been verified already. */
 bool uncore_count_end(struct uncore_count *count, u64 now, u64 *increase)
 {
-	u64 sum = read_and_add(count, now);
-
 	verify_all(count, now);
-	return advance(count, sum, increase);
+	return advance(count, add_up(count), increase);
 }

@@ -59,6 +59,7 @@ struct uncore_pmon {
 
 	/* Sets of accumulators. uncore_apply() makes those that run the same as those wanted. */
 	u64 held, wanted, running;
+	u64 to_read;			/* and reads these, at which a count begins or ends */
 	u32 promised;			/* the next hardware counters of the wanted */
 	bool rearranged;		/* some of those may be needless moves */
 	bool armed;			/* its box control lets it count */
@@ -202,6 +203,7 @@ struct uncore_peers *uncore_peers_of(struct uncore_counting *counting,
 bool uncore_count_use(struct uncore_count *count);
 void uncore_count_unuse(struct uncore_count *count);
 void uncore_count_put(struct uncore_count *count);
+void uncore_count_want_reading(struct uncore_count *count);
 void uncore_apply(struct uncore_counting *counting, u64 now);
 
 /* count.c: those that give an increase return false if the count has failed. */

@@ -16,8 +16,10 @@
 
 #ifdef HAVE_PERF_TIME_CTX
 #define perf_core_time(event)	((event)->ctx->time.time)
+#define perf_core_stamp(event)	((event)->ctx->time.stamp)
 #else
 #define perf_core_time(event)	((event)->ctx->time)
+#define perf_core_stamp(event)	((event)->ctx->timestamp)
 #endif
 
 /* An event that is being opened, moved or closed is not in a context. */
@@ -89,11 +91,21 @@ static inline u64 perf_core_time_unreported(const struct perf_event *event)
 }
 
 /*
- * Takes time in which an active event did not count out of its running time.
- * For del and read, which the core calls under the context's lock. BPF reads
- * without that lock, and may withhold time only on the event's own CPU.
+ * In pmu_enable, for an event of no cgroup that was just added or deleted: how long before
+ * @clock the core's times say that this happened. Its stamps come from local_clock().
  */
-static inline void perf_core_withhold_time(struct perf_event *event, u64 ns)
+static inline u64 perf_core_time_since_change(const struct perf_event *event, u64 clock)
+{
+	return perf_core_time_unreported(event) + max_t(s64, clock - perf_core_stamp(event), 0);
+}
+
+/*
+ * Takes time in which an active event did not count out of its running time.
+ * A negative @ns gives time. For del, read and pmu_enable, which the core calls
+ * under the context's lock. BPF reads without that lock, and may withhold time
+ * only on the event's own CPU.
+ */
+static inline void perf_core_withhold_time(struct perf_event *event, s64 ns)
 {
 	if (ns)
 		event->total_time_running -= ns;

@@ -138,6 +138,12 @@ static inline void credit(struct uncore_event *event, u64 increase)
 	event->good_time = perf_core_time_running(event->perf);
 }
 
+static inline void begin(struct uncore_event *event, u64 now)
+{
+	uncore_count_begin(&event->count, now);
+	event->good_time = perf_core_time_running(event->perf);
+}
+
 static void leave(struct uncore_event *event, u64 now)
 {
 	struct uncore_count *count = &event->count;
@@ -152,15 +158,17 @@ static void leave(struct uncore_event *event, u64 now)
 	event->left_at = now;
 
 	if (unlikely(event->active) && !event->failed) {
-		event->displaced_at = now;
+		event->displaced_at = now - event->lag;
 		uncore_queue_event(event, &event->server->to_reschedule);
 	}
+	event->lag = 0;
 }
 
 static inline void settle(struct uncore_server *server)
 {
 	u64 now = ktime_get_mono_fast_ns();
 	struct uncore_event *event;
+	bool multiplexed = false;
 	struct hlist_node *next;
 
 	server->some_leaving = false;
@@ -175,16 +183,20 @@ static inline void settle(struct uncore_server *server)
 		uncore_restore_displaced(server);
 
 	hlist_for_each_entry(event, &server->pending, pending_node) {
-		if (event->count.uses && !event->count.begun) {
-			uncore_count_begin(&event->count, now);
-			event->good_time = perf_core_time_running(event->perf);
-		}
+		if (event->count.uses != event->count.begun)
+			uncore_count_want_reading(&event->count);
+		multiplexed |= uncore_lag_matters(event);
 	}
 
-	uncore_apply(&server->counting, now);
+	if (multiplexed)
+		uncore_apply_with_lag(server, now);
+	else
+		uncore_apply(&server->counting, now);
 
 	hlist_for_each_entry_safe(event, next, &server->pending, pending_node) {
-		if (event->count.holds && !event->count.uses)
+		if (event->count.uses && !event->count.begun)
+			begin(event, now);
+		else if (event->count.holds && !event->count.uses)
 			leave(event, now);
 		INIT_HLIST_NODE(&event->pending_node);
 	}
@@ -215,18 +227,13 @@ void uncore_pmu_enable(struct pmu *pmu)
 		uncore_poll_set_timer(&server->counting);
 }
 
-/* This is 0 for BPF, which reads without the context's lock and without updating the times. */
-static u64 time_since_good(const struct uncore_event *event)
-{
-	return perf_core_time_running(event->perf) - event->good_time;
-}
-
 /* A displaced event is active for the core until the work item has run. */
 static noinline void sample_displaced(struct uncore_event *event)
 {
 	u64 now = ktime_get_mono_fast_ns();
 
-	uncore_withhold_time(event, min(now - event->displaced_at, time_since_good(event)));
+	uncore_withhold_time(event,
+			     min(now - event->displaced_at, uncore_time_since_good(event)));
 	event->displaced_at = now;
 	event->good_time = perf_core_time_running(event->perf);
 }
@@ -237,7 +244,7 @@ static noinline void sample_displaced(struct uncore_event *event)
  */
 static noinline void sample_failed(struct uncore_event *event)
 {
-	uncore_withhold_time(event, time_since_good(event));
+	uncore_withhold_time(event, uncore_time_since_good(event));
 	__this_cpu_write(txn_failed, true);
 }
 

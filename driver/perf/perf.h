@@ -75,6 +75,7 @@ struct uncore_event {
 	u64 left_at;			/* when it last stopped counting */
 	u64 displaced_at;		/* 0 unless it is active without its counters */
 	u64 good_time;			/* the running time that goes with its count */
+	s64 lag;			/* of its start, less that of its stop: see lag.c */
 
 	/* Only for the driver's own events: called on each add and del. */
 	void (*on_schedule)(struct uncore_event *helper, bool added);
@@ -133,13 +134,32 @@ static inline bool uncore_can_pause(const struct uncore_event *event)
 #define UNCORE_CANNOT_PAUSE	(-1)
 
 /* A group under another PMU's leader is read, and samples, through that leader. */
-static inline void uncore_withhold_time(struct uncore_event *event, u64 ns)
+static inline void uncore_withhold_time(struct uncore_event *event, s64 ns)
 {
 	struct perf_event *leader = perf_core_leader(event->perf);
 
 	perf_core_withhold_time(event->perf, ns);
 	if (event->leads && leader->pmu != event->perf->pmu)
 		perf_core_withhold_time(leader, ns);
+}
+
+/* This is 0 for BPF, which reads without the context's lock and without updating the times. */
+static inline u64 uncore_time_since_good(const struct uncore_event *event)
+{
+	return perf_core_time_running(event->perf) - event->good_time;
+}
+
+static inline u64 uncore_time_waited(const struct uncore_event *event)
+{
+	return perf_core_time_enabled(event->perf) - perf_core_time_running(event->perf);
+}
+
+/* Whether the event is a sum that begins or ends now, and is scaled by its running time. */
+static inline bool uncore_lag_matters(const struct uncore_event *event)
+{
+	return !event->only && event->count.uses != event->count.begun && !event->failed &&
+	       (event->count.uses != event->active ||
+		(uncore_time_waited(event) && !perf_core_is_in_cgroup(event->perf)));
 }
 
 /* hotplug.c */
@@ -180,7 +200,8 @@ void uncore_pmu_enable(struct pmu *pmu);
 void uncore_pmu_start_txn(struct pmu *pmu, unsigned int flags);
 int uncore_pmu_commit_txn(struct pmu *pmu);
 
-/* multiplex.c and watch.c, under the die's lock */
+/* lag.c, multiplex.c and watch.c, under the die's lock */
+void uncore_apply_with_lag(struct uncore_server *server, u64 now);
 void uncore_displace(struct uncore_event *event);
 bool uncore_displace_rivals(struct uncore_event *event);
 void uncore_restore_displaced(struct uncore_server *server);

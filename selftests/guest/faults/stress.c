@@ -136,6 +136,13 @@ static bool read_by_bpf(struct group *group, struct member *member, struct readi
 	return true;
 }
 
+/* The core loads the two times without a lock, so an update may come between them. */
+static int read_untorn(int fd, struct reading *reading)
+{
+	return event_read(fd, reading) ||
+	       (reading->running > reading->enabled && event_read(fd, reading));
+}
+
 static void check(struct group *group, struct member *member)
 {
 	uint64_t least = member->least, most = member->most;
@@ -144,7 +151,7 @@ static void check(struct group *group, struct member *member)
 	if (group->on)
 		least += excess(sent(DONE, group, member), member->begun);
 	if (!(with_bpf && pick(2) && read_by_bpf(group, member, &reading)) &&
-	    event_read(member->fd, &reading)) {
+	    read_untorn(member->fd, &reading)) {
 		ledger->ended++;
 		if (!group->kind->tampered)
 			complain(group, "ended", ledger->hotplugs, 0, 0);
@@ -155,8 +162,10 @@ static void check(struct group *group, struct member *member)
 
 	if (group->kind->tampered || (group->kind->codes > 4 && reading.running < reading.enabled))
 		least = member->last;
-	if (reading.count < least || reading.count > most || reading.running > reading.enabled)
+	if (reading.count < least || reading.count > most)
 		complain(group, "least, count, most", least, reading.count, most);
+	if (reading.running > reading.enabled)
+		complain(group, "running, enabled", reading.running, reading.enabled, 0);
 	member->last = reading.count;
 	ledger->reads++;
 	ledger->exact += least == most && most;

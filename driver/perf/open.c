@@ -315,6 +315,16 @@ static int create_event(struct perf_event *perf, int id, const struct uncore_enc
 	return error;
 }
 
+/* A read may also look for a freeze of the die, in its global control or by its clock. */
+static bool read_uses_msrs(const struct uncore_event *event)
+{
+	const struct uncore_peers *peers = event->count.peers;
+	const struct uncore_global *global = peers->pmons[0]->box->global;
+
+	return peers->type->uses_msrs ||
+	       (global && (global->io.space == UNCORE_SPACE_MSR || peers->counting->clock));
+}
+
 int uncore_event_init(struct perf_event *perf)
 {
 	u64 config[UNCORE_WORDS] = { perf->attr.config, perf->attr.config1, perf->attr.config2 };
@@ -349,7 +359,7 @@ int uncore_event_init(struct perf_event *perf)
 		return error;
 
 	/* This lets any CPU of the package read it, and one on another die has other MSRs. */
-	if (topology_max_dies_per_package() == 1 || !pmu->type->uses_msrs)
+	if (topology_max_dies_per_package() == 1 || !read_uses_msrs(perf->pmu_private))
 		perf->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	perf->destroy = destroy_event;
 	return 0;

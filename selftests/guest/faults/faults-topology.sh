@@ -29,6 +29,11 @@ two_dies() {
 	check_equal "a socket is the sum of its dies" \
 		"$(awk 'NR % 2 { first = $2; next } { print first + $2 }' /tmp/sent)" \
 		"$(awk -F, '/^S/ { print $3 }' /tmp/stat)"
+
+	# A clock that stands still makes the look for a freeze verify the UBox, which is in MSRs.
+	labctl say clock all 0
+	check_equal "reading a PCI box from the package's other die ends no event" 0 \
+		"$(shown uncore_ubox/event=0x70/ -C 0 cost -p 2 -w 2 imc 0x70)"
 }
 
 # For nr_cpus=2.

@@ -33,5 +33,5 @@ scales_right 'an event that two of three groups have' \
 	"$first,{$(group 0x35 6 7 8)},{$(group 9 10 11 12)}"
 scales_right 'a quick start and a slow stop' "$first,{$(group 2 3 4 5)},{$(group 6 7 8 9)}"
 scales_right 'a small group among large ones' "{$(group 2 3 4 5)},{$(group 6 7 8 9)},$(group 0x35)"
-scales_right 'a sum that box events displace' "$first,uncore_cha_7/event=5,umask=1/"
+scales_right 'a sum that box events displace' "$first,uncore_cha_1/event=5,umask=1/"
 tap_done

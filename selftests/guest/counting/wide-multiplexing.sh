@@ -28,6 +28,10 @@ cd /tmp || exit
 labctl flow cha 0x0135 1000000000 even >/dev/null
 first="{$(group 0x35 2 3 4)}"
 scales_right 'two full groups' "$first,{$(group 5 6 7 8)}"
+# shellcheck disable=SC2016
+check 'each runs for half of the time' awk '
+	{ wrong += $4 / $3 <= 0.45 || $4 / $3 >= 0.55 }
+	END { exit wrong || !NR }' counts
 scales_right 'an event that both groups have' "$first,{$(group 0x35 6 7 8)}"
 scales_right 'an event that two of three groups have' \
 	"$first,{$(group 0x35 6 7 8)},{$(group 9 10 11 12)}"
